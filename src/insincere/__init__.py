@@ -1,0 +1,1 @@
+"""Everything that ships to Kaggle. `pipeline` shows how the stages fit together."""

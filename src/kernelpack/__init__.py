@@ -1,0 +1,1 @@
+"""The tools that stay at home: bundler, Kaggle client and lab."""

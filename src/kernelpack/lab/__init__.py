@@ -1,0 +1,1 @@
+"""Samples, forecasts, comparisons and reports, made with the kernel's own stages."""
