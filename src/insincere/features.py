@@ -1,0 +1,53 @@
+"""Everything that training reads, and the folder through which processes share it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+from numpy.typing import NDArray
+
+from insincere.embeddings import Embedding, combined
+from insincere.settings import Settings
+from insincere.split import Rows
+from insincere.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class Features:
+    settings: Settings
+    labels: NDArray[np.int8]
+    tokens: Tokens
+    embeddings: list[Embedding]
+    compound: NDArray[np.float64]  # NaN where there is no score
+
+    def table(self) -> NDArray[np.float16]:
+        return combined(self.embeddings, self.tokens, self.settings)
+
+    def targets(self, rows: Rows, weights: NDArray[np.float64]) -> NDArray[np.float32]:
+        """Per training row: the label and its weight, the sentiment and its weight."""
+        scored = ~np.isnan(self.compound[rows])
+        sentiment = (np.nan_to_num(self.compound[rows]) + 1) / 2
+        targets = np.zeros((len(self.labels), 4), np.float32)
+        targets[rows] = np.column_stack(
+            [self.labels[rows], weights * np.mean(1 / weights), sentiment, scored]
+        )
+        return targets
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A scratch folder. Arrays come back memory-mapped, so workers share one copy."""
+
+    folder: Path
+
+    def has(self, name: str) -> bool:
+        return (self.folder / name).exists()
+
+    def put(self, name: str, value: object) -> None:
+        [partial] = joblib.dump(value, self.folder / f"{name}.partial")
+        Path(partial).replace(self.folder / name)
+
+    def get(self, name: str) -> Any:
+        return joblib.load(self.folder / name, mmap_mode="r")

@@ -1,0 +1,93 @@
+"""What happened in a run. One record feeds the log, run.json, forecasts and reports."""
+
+import json
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
+from typing import Any
+
+from insincere.budget import Budget, Guard, Progress
+from insincere.crew import Dismissed
+from insincere.log import progress_bar, say
+from insincere.settings import Settings
+
+FORMAT = 1
+LIBRARIES = ("tensorflow", "torch", "keras", "numpy", "pandas", "pyarrow", "scipy", "nltk")
+
+
+@dataclass
+class Stage:
+    name: str
+    started: float
+    allowed: float
+    seconds: float = 0.0
+    done: float = 0
+    total: float = 1
+    outcome: str = "running"  # then complete, cut short, failed or stopped
+    summary: str = ""
+    peak_bytes: int = 0
+
+
+@dataclass
+class Record:
+    settings: Settings
+    budget: Budget
+    source_hash: str
+    stages: list[Stage] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=lambda: {"versions": versions(), "devices": []})
+
+    def say(self, text: str) -> None:
+        say(self.budget, text)
+
+    def lose(self, problem: str) -> None:
+        self.problems.append(problem)
+        self.say(f"PROBLEM: {problem}")
+
+    @contextmanager
+    def stage(self, name: str, deadline: float) -> Iterator[tuple[Stage, Guard]]:
+        def hear(news: Progress | str) -> None:
+            if isinstance(news, str):
+                self.say(f"{name}, {news}")
+            else:
+                stage.done, stage.total = news
+                bar.update(min(news.done / max(news.total, 1), 1) - bar.n)
+
+        guard = Guard(deadline, hear)
+        stage = Stage(name, self.budget.used, allowed=max(guard.left, 0))
+        self.stages.append(stage)
+        try:
+            with progress_bar(name) as bar:
+                yield stage, guard
+        except Exception as error:
+            stage.outcome = "stopped" if isinstance(error, Dismissed) else "failed"
+            raise
+        finally:
+            stage.seconds = self.budget.used - stage.started
+        if stage.outcome == "running":
+            stage.outcome, stage.done = "complete", stage.total
+        self.say(f"{name} ({stage.seconds:.1f} s): {stage.summary}")
+
+    def json(self, status: str, results: dict[str, Any]) -> str:
+        content = {
+            "format": FORMAT,
+            "status": status,
+            "problems": self.problems,
+            "seconds": self.budget.used,
+            **results,
+            "stages": [asdict(stage) for stage in list(self.stages)],
+            "settings": asdict(self.settings),
+            "source_hash": self.source_hash,
+            **self.facts,
+        }
+        return json.dumps(content, indent=1) + "\n"
+
+
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    return found

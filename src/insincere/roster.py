@@ -1,0 +1,122 @@
+"""Hands members to the training workers until the budget or the member limit is reached."""
+
+import math
+import threading
+import time
+from collections import Counter
+from concurrent.futures import Future
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from insincere.crew import Crew, JobFailed, Worker
+from insincere.devices import Device
+from insincere.jobs import Jobs
+from insincere.member import Member, order_for
+from insincere.plan import Load, Speed, choose_size, seconds_for_member
+from insincere.recipe import Size, recipe_for
+from insincere.record import Record
+from insincere.results import Results
+
+CPU_TRIES = 3  # failures in a row, with nothing safer left to try
+
+
+@dataclass
+class Roster:
+    jobs: Jobs
+    crew: Crew
+    record: Record
+    results: Results
+    load: Load
+    workers: int
+    features_ready: Future[bool]
+    taken: set[int] = field(default_factory=set)
+    failures: Counter[int] = field(default_factory=Counter)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.record.budget.work_ends - time.monotonic()
+
+    def serve(self, slot: int, device: Device) -> None:
+        """Keep one device at work, stepping down to a safer way whenever a worker fails."""
+        tries = 0
+        while True:
+            finished_before = len(self.results.members)
+            try:
+                with self.crew.hire(device.environment) as worker:
+                    return self.work(slot, worker, device)
+            except JobFailed as failure:
+                tries = 1 if len(self.results.members) > finished_before else tries + 1
+                problem = f"training failed on {device}: {failure}"
+            if device.gpu is not None:
+                device, tries = device.safer(), 0
+                self.record.lose(f"{problem}; stepping down to {device}")
+            elif tries < CPU_TRIES:
+                self.record.lose(f"{problem}; trying again")
+            else:
+                return self.record.lose(f"{problem}; giving up on this worker")
+
+    def work(self, slot: int, worker: Worker, device: Device) -> None:
+        deadline = self.record.budget.work_ends
+        with self.record.stage(f"start worker {slot + 1}", deadline) as (stage, guard):
+            worker.call(partial(self.jobs.load_framework, device), guard)
+            stage.summary, stage.peak_bytes = str(device), worker.peak_bytes
+        if not self.features_ready.result():
+            return
+        speed = self.measure(slot, worker, device)
+        size = choose_size(self.jobs.settings, self.load, speed, self.seconds_left, self.workers)
+        while (index := self.take()) is not None:
+            try:
+                member = self.train(worker, device, index, size, speed)
+            except JobFailed:
+                self.give_back(index)
+                raise
+            if member is None:
+                return
+            self.results.add_member(member, str(device), slot)
+            speed = member.speed
+
+    def take(self) -> int | None:
+        """The lowest member that no worker has, so that a failed one is the next to be tried."""
+        with self.lock:
+            index = min(set(range(self.jobs.settings.members)) - self.taken, default=None)
+            if index is not None:
+                self.taken.add(index)
+            return index
+
+    def give_back(self, index: int) -> None:
+        with self.lock:
+            self.failures[index] += 1
+            self.taken.remove(index)
+
+    def measure(self, slot: int, worker: Worker, device: Device) -> Speed:
+        settings, deadline = self.jobs.settings, self.record.budget.work_ends
+        order = order_for(settings, recipe_for(settings, self.load.ideal, slot), slot)
+        with self.record.stage(f"measure worker {slot + 1}", deadline) as (stage, guard):
+            speed = worker.call(partial(self.jobs.measure, device, order), guard)
+            stage.peak_bytes = worker.peak_bytes
+            stage.summary = (
+                f"trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
+            )
+        self.record.facts["measured_speed"] = asdict(speed)
+        return speed
+
+    def train(
+        self, worker: Worker, device: Device, index: int, size: Size, speed: Speed
+    ) -> Member | None:
+        """None if there is no time to start it."""
+        settings, left = self.jobs.settings, self.seconds_left
+        recipe = recipe_for(settings, size, index)
+        turns = math.ceil((settings.members - index) / self.workers)
+        first = not self.results.members
+        seconds = seconds_for_member(*self.load.seconds(recipe, speed), left, turns, first)
+        if seconds is None:
+            return None
+        order = order_for(settings, recipe, index, speed, attempt=self.failures[index])
+        with self.record.stage(f"member {index + 1}", time.monotonic() + seconds) as (stage, guard):
+            member = worker.call(partial(self.jobs.train, device, order, "lesson"), guard)
+            stage.peak_bytes = worker.peak_bytes
+            stage.summary = f"{recipe.network.cell.upper()} {recipe.network.width} on {device}"
+            if member.share_trained < 1:
+                stage.summary += f", shortened to {member.share_trained:.0%} of its steps to fit"
+        return member

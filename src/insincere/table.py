@@ -1,0 +1,131 @@
+"""A CSV file as people save it, read as columns of text, with errors that name the line."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from insincere.errors import UserError
+
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_LINES = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    separator: str
+    lines_above: int
+    names: list[str]
+
+    def records(self, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row under the header with its first line. Slow, so only errors come here."""
+        csv.field_size_limit(2**31 - 1)
+        with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            lines = islice(file, self.lines_above + 1, None)
+            reader = csv.reader(lines, delimiter=self.separator, strict=strict)
+            line = first = self.lines_above + 2
+            try:
+                for cells in reader:
+                    yield line, cells
+                    line = first + reader.line_num
+            except csv.Error as error:
+                raise self.error(line, "a quotation mark is not closed properly") from error
+
+    def error(self, line: int, cause: str) -> UserError:
+        return UserError(f"{self.path}, line {line}: {cause}")
+
+
+@dataclass(frozen=True)
+class Table:
+    layout: Layout
+    columns: list[pa.StringArray]
+    record_numbers: NDArray[np.intp]
+
+    def line(self, row: int) -> int:
+        return next(islice(self.layout.records(), int(self.record_numbers[row]), None))[0]
+
+    def error(self, row: int, cause: str) -> UserError:
+        return self.layout.error(self.line(row), cause)
+
+
+def read_table(path: Path, wanted: Sequence[str]) -> Table:
+    """The `wanted` columns, without the rows in which all of them are blank."""
+    layout = find_header(path, wanted)
+    frame = read_frame(layout)
+    columns = [pa.array(frame[layout.names.index(plain(name))], pa.string()) for name in wanted]
+    filled = np.zeros(len(frame), bool)
+    for column in columns:
+        filled |= np.asarray(pc.binary_length(pc.utf8_trim_whitespace(column))) > 0
+    return Table(layout, [column.filter(filled) for column in columns], np.flatnonzero(filled))
+
+
+def plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().strip('"').lower())
+
+
+def find_header(path: Path, wanted: Sequence[str]) -> Layout:
+    """The first line that names every wanted column."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = [line[:10_000] for line in islice(file, HEADER_WITHIN_LINES)]
+    if not any(map(str.strip, head)):
+        raise UserError(f"{path} is empty")
+    if "\0" in head[0]:
+        raise UserError(f"{path}, line 1: this is not UTF-8 text; save the file as CSV UTF-8")
+    layouts = [sniff(path, above, line) for above, line in enumerate(head) if line.strip()]
+    layout = max(layouts, key=lambda one: sum(plain(name) in one.names for name in wanted))
+    for name in wanted:
+        if (count := layout.names.count(plain(name))) != 1:
+            raise layout.error(
+                layout.lines_above + 1,
+                f"the header needs one column {name!r} and has {count} among {layout.names[:12]}; "
+                "the settings id_column, text_column and label_column name the columns",
+            )
+    return layout
+
+
+def sniff(path: Path, lines_above: int, line: str) -> Layout:
+    separator = ","
+    with suppress(csv.Error):  # a title has no separator
+        separator = csv.Sniffer().sniff(line, SEPARATORS).delimiter
+    names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return Layout(path, separator, lines_above, [plain(name) for name in names])
+
+
+def read_frame(layout: Layout) -> pd.DataFrame:
+    try:
+        with layout.path.open(encoding="utf-8-sig", newline="") as file:
+            for _ in range(layout.lines_above):
+                file.readline()
+            # With the header read as a row, a longer row is an error and never becomes an index.
+            frame = pd.read_csv(
+                file, sep=layout.separator, header=None, dtype=object, na_filter=False,
+                skip_blank_lines=False, skipinitialspace=True,
+            )  # fmt: skip
+    except UnicodeDecodeError as error:
+        line = next(line for line, cells in layout.records() if "\ufffd" in "".join(cells))
+        raise layout.error(line, "this is not UTF-8 text; save the file as CSV UTF-8") from error
+    except pd.errors.ParserError as error:
+        check_rows(layout)
+        raise UserError(f"{layout.path}: {error}") from error
+    return frame.iloc[1:]
+
+
+def check_rows(layout: Layout) -> None:
+    """Refuse the first row with a stray quotation mark or too many cells."""
+    for line, cells in layout.records(strict=True):
+        if len(cells) > len(layout.names):
+            raise layout.error(
+                line,
+                f"{len(cells)} cells under a header of {len(layout.names)}; "
+                f"a text that holds {layout.separator!r} needs quotation marks",
+            )
