@@ -12,7 +12,8 @@ __all__ = ["add_setting_arguments", "bundle_kernel", "chosen_settings"]
 
 def bundle_kernel(chosen: Mapping[str, object]) -> Bundle:
     package = Path(insincere.__file__).parent
-    return bundle(package.parent, package / "__main__.py", preamble=settings_block(chosen))
+    entry, block = package / "__main__.py", settings_block(chosen)
+    return bundle(package.parent, entry, preamble=block, only=[package.name])
 
 
 def settings_block(chosen: Mapping[str, object]) -> str:

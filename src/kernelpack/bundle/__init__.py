@@ -1,0 +1,10 @@
+"""Turns a Python project into one script that behaves as the project does.
+
+`discover` decides what ships, `check` finds what would fail on Kaggle, `embed` writes the
+script, and `assemble` chains the three.
+"""
+
+from kernelpack.bundle.assemble import Bundle, bundle
+from kernelpack.bundle.problems import BuildError
+
+__all__ = ["BuildError", "Bundle", "bundle"]

@@ -1,0 +1,176 @@
+"""Finds the code and the imports that would fail on Kaggle."""
+
+import ast
+import difflib
+import importlib.util
+import pkgutil
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from pathlib import Path
+
+from kernelpack.bundle import guards, image
+from kernelpack.bundle.discover import Shipment
+from kernelpack.bundle.exports import declared_all, exports
+from kernelpack.bundle.imports import Import
+from kernelpack.bundle.patterns import pattern
+from kernelpack.bundle.problems import Problem
+from kernelpack.bundle.project import top_level
+from kernelpack.bundle.source import Source
+
+
+def check(shipment: Shipment, entry: Path, allow: Sequence[str]) -> list[Problem]:
+    resolver, optional = _Resolver(shipment, allow), _optional_files(shipment, entry)
+    problems = {source.problem for source in shipment.sources.values() if source.problem}
+    for path, imports in shipment.imports.items():
+        if path not in optional:
+            problems.update(_import_problems(shipment.sources[path], imports, resolver))
+    return sorted(problems)
+
+
+def _import_problems(
+    source: Source, imports: list[Import], resolver: "_Resolver"
+) -> Iterator[Problem]:
+    faults = [(found, fault) for found in imports for fault in resolver.faults(found, source)]
+    failing = {found.line for found, _ in faults}
+    importing = {found.line for found in imports}
+    unneeded: set[int] = set()
+    for attempt, fallback in guards.fallbacks(source):
+        if attempt & importing and not attempt & failing:
+            unneeded |= fallback
+    for found, fault in faults:
+        if not found.optional and found.line not in unneeded:
+            yield Problem(source.path, found.line, fault)
+
+
+def _optional_files(shipment: Shipment, entry: Path) -> set[Path]:
+    """Files that only optional imports lead to, so that their own imports are optional too."""
+
+    def files_run_by(imports: Iterable[Import]) -> set[Path]:
+        names = (name for found in imports for name in found.targets)
+        return {path for name in names for path in shipment.project.files_run_by(name)}
+
+    def reached(starts: set[Path], edges: dict[Path, set[Path]]) -> set[Path]:
+        seen, frontier = set(starts), starts
+        while frontier := {to for path in frontier for to in edges.get(path, ())} - seen:
+            seen |= frontier
+        return seen
+
+    imports = shipment.imports.items()
+    every = {path: files_run_by(found) - {path} for path, found in imports}
+    firm = {path: files_run_by(i for i in found if not i.optional) for path, found in imports}
+    # A module that nothing imports may still be loaded by a computed name.
+    starts = {entry, *shipment.project.files_run_by(shipment.sources[entry].name)}
+    starts |= set(every).difference(*every.values())
+    return reached(starts, every) - reached(starts, firm)
+
+
+class _Resolver:
+    """Says why an import would fail."""
+
+    def __init__(self, shipment: Shipment, allow: Sequence[str]) -> None:
+        self._shipment = shipment
+        self._project = shipment.project
+        self._allow = allow
+        self._exports = cache(lambda source: exports(source, shipment.source_of))
+
+    def faults(self, found: Import, importer: Source) -> Iterator[str]:
+        module = found.module
+        if found.computed:  # the package is all that is known of `models.*`
+            module = module.partition("*")[0].rpartition(".")[0]
+            if not module:
+                return
+        if module.startswith("."):
+            yield f"the relative import {module!r} climbs out of the top-level package"
+        elif not self._project.provides(module):
+            yield from self._outside_faults(module, importer)
+        elif self._project.locate(module):
+            yield from self._name_faults(module, found.names)
+        elif not self._is_supplied(module):
+            parent, _, last = module.rpartition(".")
+            yield f"no module named {module!r}{_hint(last, self._submodules(parent))}"
+
+    def _outside_faults(self, module: str, importer: Source) -> Iterator[str]:
+        top = top_level(module)
+        if top in map(top_level, self._allow):
+            return
+        if top in image.STANDARD_LIBRARY and not _in_standard_library(module):
+            yield f"no module named {module!r} in the standard library"
+        elif not (image.has(top) or self._is_supplied(top) or self._is_vendored(top, importer)):
+            hint = _hint(top, self._project.top_level_names() | image.names())
+            yield (
+                f"{top!r} is neither in the project nor on Kaggle's image{hint}"
+                f" (if it will be there, pass --allow {top})"
+            )
+
+    def _name_faults(self, module: str, names: Sequence[str]) -> Iterator[str]:
+        location, source = self._project.locate(module), self._shipment.source_of(module)
+        if not names or (location and location.file and not source):  # compiled code
+            return
+        known = self._exports(source) if source else {"__name__", "__path__"}
+        if known is None:
+            return
+        if "*" in names:
+            names = (source and declared_all(source)) or []
+        for name in names:
+            full = f"{module}.{name}"
+            if not (name in known or self._project.locate(full) or self._is_supplied(full)):
+                hint = _hint(name, known | self._submodules(module))
+                yield f"cannot import {name!r} from {module!r}{hint}"
+
+    def _is_supplied(self, name: str) -> bool:
+        """Whether something other than a file of the project stands behind this name."""
+        globs = (*self._allow, *self._made_at_run_time)
+        return any(fnmatchcase(name, glob) or fnmatchcase(name, f"{glob}.*") for glob in globs)
+
+    def _is_vendored(self, top: str, importer: Source) -> bool:
+        """Whether it ships in a folder that is on the path by the time of the import."""
+        paths = self._shipment.paths
+        if importer.path in self._shipment.scripts and importer.path.parent / f"{top}.py" in paths:
+            return True
+        return self._extends_path and any(top in (p.stem, p.parent.name) for p in paths)
+
+    @cached_property
+    def _extends_path(self) -> bool:
+        return any(
+            source.dotted(node) in {"sys.path", "site.addsitedir"}
+            for source in self._shipment.sources.values()
+            for node in source.nodes(ast.Attribute)
+        )
+
+    @cached_property
+    def _made_at_run_time(self) -> set[str]:
+        """Globs for what the program adds to `sys.modules`, to a module or to a package's path."""
+        globs = set()
+        for source in self._shipment.sources.values():
+            for item in source.nodes(ast.Subscript):
+                if isinstance(item.ctx, ast.Store) and source.dotted(item.value) == "sys.modules":
+                    globs.add(pattern(item.slice, source))
+            stored = (n for n in source.nodes(ast.Attribute) if isinstance(n.ctx, ast.Store))
+            globs.update(map(source.dotted, stored))
+            if _changes_own_path(source):
+                globs.add(f"{source.name}.*")
+        return globs - {"*"}
+
+    def _submodules(self, package: str) -> set[str]:
+        location = self._project.locate(package)
+        folders = map(str, location.folders if location else ())
+        return {module.name for module in pkgutil.iter_modules(folders)}
+
+
+def _changes_own_path(source: Source) -> bool:
+    stored = {node.id for node in source.nodes(ast.Name) if isinstance(node.ctx, ast.Store)}
+    methods = map(source.dotted, source.nodes(ast.Attribute))
+    return "__path__" in stored or any(name.startswith("__path__.") for name in methods)
+
+
+def _in_standard_library(module: str) -> bool:
+    try:
+        return "." not in module or importlib.util.find_spec(module) is not None
+    except ImportError as error:
+        return error.name != module  # else this machine lacks the parent, as many lack tkinter
+
+
+def _hint(name: str, candidates: Iterable[str]) -> str:
+    close = difflib.get_close_matches(name, sorted(candidates), n=1, cutoff=0.75)
+    return f"; did you mean {close[0]!r}?" if close else ""

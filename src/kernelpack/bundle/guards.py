@@ -1,0 +1,79 @@
+"""Which lines of a file may fail to import without harm."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from kernelpack.bundle.source import Source
+
+CATCHES_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+ABOUT_THE_MACHINE = {"sys.version_info", "sys.platform", "os.name", "platform.system"}
+
+
+def optional_lines(source: Source) -> set[int]:
+    """Lines whose imports are caught, are for type checkers, or depend on the machine."""
+    optional: set[int] = set()
+    functions = [*source.nodes(ast.FunctionDef), *source.nodes(ast.AsyncFunctionDef)]
+    for block in _caught_blocks(source, lines_of(functions)):
+        guarded = lines_of(block)
+        # A function defined under a guard is called outside it.
+        optional |= guarded - lines_of([f for f in functions if f.lineno in guarded])
+    for branch in source.nodes(ast.If):
+        optional |= lines_of(never_run(branch, source))
+        if any(source.dotted(node) in ABOUT_THE_MACHINE for node in ast.walk(branch.test)):
+            optional |= lines_of([*branch.body, *branch.orelse])
+    return optional
+
+
+def fallbacks(source: Source) -> Iterator[tuple[set[int], set[int]]]:
+    """The lines of each `try` body, and the lines that run only if an import among them fails."""
+    for attempt in source.nodes(ast.Try):
+        if handler := _import_error_handler(attempt):
+            yield lines_of(attempt.body), lines_of(handler.body)
+
+
+def never_run(branch: ast.If, source: Source) -> list[ast.stmt]:
+    match branch.test:
+        case ast.Constant(value) if not value:
+            return branch.body
+        case ast.BoolOp(ast.And(), tests) if any(_is_type_checking(t, source) for t in tests):
+            return branch.body
+        case ast.UnaryOp(ast.Not(), test) if _is_type_checking(test, source):
+            return branch.orelse
+    return branch.body if _is_type_checking(branch.test, source) else []
+
+
+def lines_of(block: Sequence[ast.stmt]) -> set[int]:
+    return {line for node in block for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+
+
+def _caught_blocks(source: Source, in_functions: set[int]) -> Iterator[list[ast.stmt]]:
+    for attempt in source.nodes(ast.Try):
+        handler = _import_error_handler(attempt)
+        # In a function, raising a better message is how an optional feature says what it needs.
+        if handler and (attempt.lineno in in_functions or not _gives_up(handler, source)):
+            yield [*attempt.body, *attempt.orelse]
+    for block in source.nodes(ast.With):
+        for item in block.items:
+            match item.context_expr:
+                case ast.Call(function, errors) if source.dotted(function) == "contextlib.suppress":
+                    if any(map(_names_import_error, errors)):
+                        yield block.body
+
+
+def _import_error_handler(attempt: ast.Try) -> ast.ExceptHandler | None:
+    return next((h for h in attempt.handlers if not h.type or _names_import_error(h.type)), None)
+
+
+def _names_import_error(errors: ast.expr) -> bool:
+    return any(getattr(node, "id", None) in CATCHES_IMPORT_ERROR for node in ast.walk(errors))
+
+
+def _gives_up(handler: ast.ExceptHandler, source: Source) -> bool:
+    match handler.body[-1]:
+        case ast.Expr(ast.Call(function)):
+            return source.dotted(function) in {"sys.exit", "exit"}
+    return isinstance(handler.body[-1], ast.Raise)
+
+
+def _is_type_checking(test: ast.expr, source: Source) -> bool:
+    return source.dotted(test).rpartition(".")[2] == "TYPE_CHECKING"

@@ -1,0 +1,63 @@
+"""What can be told of a string or a path without running the code: a glob, `*` where unknown."""
+
+import ast
+import re
+
+from kernelpack.bundle.source import Source
+
+UNKNOWN = "*"
+OWN_FILE = "<__file__>"
+PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9.]*[sdr]")
+JOINS = {"os.path.join", "pathlib.Path", "pathlib.PurePath"}
+CONVERSIONS = {"str", "os.fspath", "os.path.abspath", "os.path.normpath", "os.path.realpath"}
+
+
+def pattern(node: ast.AST, source: Source, following: frozenset[str] = frozenset()) -> str:
+    """`f"models.v{n}"` gives `models.v*`; `Path(__file__).parent / "a"` gives `<__file__>/../a`."""
+
+    def of(*parts: ast.AST, between: str = "/") -> str:
+        return between.join(pattern(part, source, following) for part in parts)
+
+    match node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.Name("__file__") | ast.Subscript(ast.Attribute(attr="argv"), ast.Constant(0)):
+            return OWN_FILE
+        case ast.Name("__name__"):
+            return source.name
+        case ast.Name("__package__"):
+            return source.package
+        case ast.Name(name) if name in source.constants and name not in following:
+            return pattern(source.constants[name], source, following | {name})
+
+        case ast.JoinedStr(parts):
+            return of(*parts, between="")
+        case ast.FormattedValue(value):
+            return of(value)
+        case ast.BinOp(left, ast.Add(), right):
+            return of(left, right, between="")
+        case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+            return PLACEHOLDER.sub(UNKNOWN, of(template))
+
+        case ast.BinOp(left, ast.Div(), right):
+            return of(left, right)
+        case ast.Call(function, [_, *_] as parts) if source.dotted(function) in JOINS:
+            return of(*parts)
+        case ast.Call(function, [path]) if source.dotted(function) in CONVERSIONS:
+            return of(path)
+        case ast.Call(ast.Attribute(path, "resolve" | "absolute" | "joinpath" | "glob"), parts):
+            return of(path, *parts)
+        case ast.Call(ast.Attribute(path, "rglob"), [name]):
+            return f"{of(path)}/**/{of(name)}"
+        case ast.Call(ast.Attribute(path, "with_name"), [name]):
+            return f"{of(path)}/../{of(name)}"
+        case ast.Call(ast.Attribute(path, "with_suffix"), [suffix]):
+            return f"{of(path)}/../{source.path.stem}{of(suffix)}"
+
+        case ast.Attribute(path, "parent"):
+            return f"{of(path)}/.."
+        case ast.Call(function, [path]) if source.dotted(function) == "os.path.dirname":
+            return f"{of(path)}/.."
+        case ast.Subscript(ast.Attribute(path, "parents"), ast.Constant(int(steps))):
+            return of(path) + "/.." * (steps + 1)
+    return UNKNOWN

@@ -1,0 +1,28 @@
+"""What is wrong with a project, in words for its author."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kernelpack.errors import KernelpackError
+
+
+@dataclass(frozen=True, order=True)
+class Problem:
+    path: Path
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{shown(self.path)}:{self.line}: {self.message}"
+
+
+class BuildError(KernelpackError):
+    """Every reason why the bundle would fail on Kaggle."""
+
+    def __init__(self, reasons: Sequence[str]) -> None:
+        super().__init__("\n  ".join(["this would fail on Kaggle, so it was not built:", *reasons]))
+
+
+def shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -1,0 +1,91 @@
+"""One Python file, parsed once."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar, cast
+
+from kernelpack.bundle.problems import Problem
+
+Node = TypeVar("Node", bound=ast.AST)
+
+
+class Source:
+    """A file that does not compile has a `problem` and an empty tree."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        self.path = path
+        self.name = name
+        self.package = name if path.name == "__init__.py" else name.rpartition(".")[0]
+        self.problem: Problem | None = None
+        content = path.read_bytes()
+        try:
+            self.tree = ast.parse(content, path)
+            # Parsing alone lets `return` outside a function through, among others.
+            compile(content, path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError) as error:
+            line, reason = getattr(error, "lineno", None) or 1, getattr(error, "msg", error)
+            self.problem = Problem(path, line, f"does not compile: {reason}")
+            self.tree = ast.Module([], [])
+
+    def nodes(self, kind: type[Node]) -> list[Node]:
+        return cast(list[Node], self._nodes_by_kind[kind])
+
+    def absolute(self, module: str, level: int) -> str:
+        """The full name of an import. One that climbs out of the package keeps its dots."""
+        parents = self.package.split(".") if self.package else []
+        if not 0 < level <= len(parents):
+            return "." * level + module
+        return ".".join([*parents[: len(parents) - level + 1], *filter(None, [module])])
+
+    def dotted(self, node: ast.AST) -> str:
+        """What an expression refers to, seen through import aliases: `importlib.import_module`."""
+        match node:
+            case ast.Name(name):
+                return self._aliases.get(name, name)
+            case ast.Attribute(owner, name):
+                return f"{self.dotted(owner)}.{name}"
+        return ""
+
+    @cached_property
+    def strings(self) -> set[str]:
+        """Every string literal but the docstrings."""
+        prose = {statement.value for statement in self.nodes(ast.Expr)}
+        literals = (node.value for node in self.nodes(ast.Constant) if node not in prose)
+        return {value for value in literals if isinstance(value, str)}
+
+    @cached_property
+    def constants(self) -> dict[str, ast.expr]:
+        """The value of each variable that is bound only once in the whole file."""
+        bindings: dict[str, int] = defaultdict(int)
+        for name in self.nodes(ast.Name):
+            bindings[name.id] += isinstance(name.ctx, ast.Store)
+        for parameter in self.nodes(ast.arg):
+            bindings[parameter.arg] += 1
+        return {name: value for name, value in self._assignments() if bindings[name] == 1}
+
+    def _assignments(self) -> Iterator[tuple[str, ast.expr]]:
+        for node in (*self.nodes(ast.Assign), *self.nodes(ast.AnnAssign)):
+            match node:
+                case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                    ast.Name(name), value=ast.expr() as value
+                ):
+                    yield name, value
+
+    @cached_property
+    def _aliases(self) -> dict[str, str]:
+        modules = (alias for node in self.nodes(ast.Import) for alias in node.names)
+        return {alias.asname: alias.name for alias in modules if alias.asname} | {
+            alias.asname or alias.name: f"{node.module}.{alias.name}"
+            for node in self.nodes(ast.ImportFrom)
+            for alias in node.names
+        }
+
+    @cached_property
+    def _nodes_by_kind(self) -> dict[type[ast.AST], list[ast.AST]]:
+        found = defaultdict(list)
+        for node in ast.walk(self.tree):
+            found[type(node)].append(node)
+        return found
