@@ -15,6 +15,7 @@ def _kernelpack_launch(
     import atexit
     import binascii
     import contextlib
+    import gc
     import importlib.machinery
     import importlib.util
     import os
@@ -48,7 +49,8 @@ def _kernelpack_launch(
         return home
 
     def clean_up(home: Path, owner: int) -> None:
-        if os.getpid() != owner:  # a forked child inherits its parent's exit handlers
+        # A forked child inherits this handler, and a child left running may yet import.
+        if os.getpid() != owner or has_running_child():
             return
         for name, content in files.items():
             with contextlib.suppress(OSError):
@@ -61,21 +63,34 @@ def _kernelpack_launch(
         if kept := [str(path) for path in sorted(home.rglob("*")) if not path.is_dir()]:
             print("kernelpack: kept what the program wrote:", *kept, sep="\n  ", file=sys.stderr)
 
-    def put_first_on_path(folders: list[str]) -> None:
+    def has_running_child() -> bool:
+        popen = getattr(sys.modules.get("subprocess"), "Popen", None)
+        children = gc.get_referrers(popen) if popen else []
+        return any(type(child) is popen and child.poll() is None for child in children)
+
+    def put_first_on_path(home: Path) -> None:
         # In a notebook an earlier bundle may have run, and nothing of it must be imported again.
-        stale, stale_names = vars(sys).get("_kernelpack_last", ([], []))
-        vars(sys)["_kernelpack_last"] = folders, top_level
-        forget({*stale_names, *top_level})
+        earlier = vars(sys).get("_kernelpack_home")
+        vars(sys)["_kernelpack_home"] = str(home)
+
+        def is_stale(path: object) -> bool:
+            return earlier is not None and str(path).startswith(earlier)
+
+        modules = sys.modules.copy() if earlier else {}
+        stale = [name for name in modules if is_stale(getattr(modules[name], "__file__", ""))]
+        forget({*top_level, *(name.partition(".")[0] for name in stale)})
+
         if "__file__" in globals() and sys.path[:1] == [str(Path(__file__).resolve().parent)]:
             del sys.path[0]  # what lies beside the bundle is not part of the program
-        sys.path[:] = folders + [folder for folder in sys.path if folder not in stale]
+        folders = [str(home / root) for root in roots]
+        sys.path[:] = folders + [folder for folder in sys.path if not is_stale(folder)]
         inherited = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-        others = [folder for folder in inherited if folder and folder not in stale]
+        others = [folder for folder in inherited if folder and not is_stale(folder)]
         os.environ["PYTHONPATH"] = os.pathsep.join(folders + others)
 
     def forget(names: set[str]) -> None:
         # Python itself would not let a file stand in for a module that is part of the interpreter.
-        names -= {"__main__", "encodings", *sys.builtin_module_names}
+        names -= {"__main__", "__mp_main__", "encodings", *sys.builtin_module_names}
         names -= {name for name in names if importlib.machinery.FrozenImporter.find_spec(name)}
         for name in list(sys.modules):
             if name.partition(".")[0] in names:
@@ -107,7 +122,7 @@ def _kernelpack_launch(
         sys.excepthook = hook
 
     home = unpack()
-    put_first_on_path([str(home / root) for root in roots])
+    put_first_on_path(home)
     in_notebook, given = "get_ipython" in main, sys.argv
     sys.argv = [str(home / entry), *([] if in_notebook else given[1:])]
     try:

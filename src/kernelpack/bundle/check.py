@@ -97,7 +97,7 @@ class _Resolver:
         if top in image.STANDARD_LIBRARY and not _in_standard_library(module):
             yield f"no module named {module!r} in the standard library"
         elif not (image.has(top) or self._is_supplied(top) or self._is_vendored(top, importer)):
-            hint = _hint(top, self._project.top_level_names() | image.names())
+            hint = _hint(top, self._project.top_level_names()) or _hint(top, image.names())
             yield (
                 f"{top!r} is neither in the project nor on Kaggle's image{hint}"
                 f" (if it will be there, pass --allow {top})"

@@ -55,14 +55,14 @@ def discover(project: Project, entry: Path, module: str, include: Sequence[Path]
     shipment, walk = Shipment(project), ImportWalk(project)
     shipment.add_source(Source(entry, module or "__main__"))
     shipment.add_modules([module])
-    for path in include:
-        shipment.add_path(path)
 
     def add_needed() -> None:
         shipment.add_modules(walk.follow(_imported(shipment)))
         for script in _scripts(shipment) - shipment.scripts:
             shipment.scripts.add(script)
             shipment.add_path(script)
+        for path in include:
+            shipment.add_path(path)
 
     def add_guessed() -> None:
         shipment.add_modules(_maybe_imported(shipment))

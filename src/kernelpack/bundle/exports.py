@@ -23,7 +23,7 @@ def exports(source: Source, source_of: SourceOf, via: tuple[Source, ...] = ()) -
     for statement in source.tree.body:
         for node in _run_on_import(statement, source):
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-                other = source_of(source.absolute(node.module or "", node.level))
+                other = source_of(source.origin(node))
                 starred = _starred(other, source_of, (*via, source)) if other else None
                 if starred is None:
                     return None
@@ -92,9 +92,9 @@ def _bound_by(node: ast.AST, source: Source) -> list[str]:
             return [name]
         case ast.Import(aliases):
             return [alias.asname or alias.name.partition(".")[0] for alias in aliases]
-        case ast.ImportFrom(module, aliases, level):
+        case ast.ImportFrom(names=aliases):
             # `from . import typo` in `__init__.py` is no proof that `typo` exists.
-            if source.absolute(module or "", level) == source.name:
+            if source.origin(node) == source.name:
                 return [alias.asname for alias in aliases if alias.asname not in (None, alias.name)]
             return [alias.asname or alias.name for alias in aliases]
     return []

@@ -62,7 +62,7 @@ def _statements(source: Source) -> Iterator[Import]:
         yield from (Import(alias.name, plain.lineno) for alias in plain.names)
     for node in source.nodes(ast.ImportFrom):
         names = tuple(alias.name for alias in node.names)
-        yield Import(source.absolute(node.module or "", node.level), node.lineno, names)
+        yield Import(source.origin(node), node.lineno, names)
 
 
 def _calls(source: Source) -> Iterator[Import]:

@@ -13,6 +13,8 @@ from kernelpack.bundle.source import Source
 CONFIGURATION_SUFFIXES = {".cfg", ".conf", ".ini", ".json", ".toml", ".yaml", ".yml"}
 IN_CODE_OR_COMMAND = re.compile(r"(?:\bimport|\bfrom(?=\s+\S+\s+import)|(?<!\S)-m)\s+([\w.]+)")
 MODULE_AND_MEMBER = re.compile(r"(?<![\w.])([^\W\d]\w*)[.:](\w+)")
+HIDDEN = re.compile(r"/\.[^./]")
+PATH_STARTS = (f"{OWN_FILE}/", f"{UNKNOWN}/")
 PATH_SHAPED = re.compile(r"[^\0\n]{1,200}")
 
 
@@ -57,17 +59,15 @@ def _path_patterns(source: Source) -> set[str]:
     """Whole expressions only: `HERE / "data" / "a.txt"` does not ask for all of `data`."""
     kinds = (ast.BinOp, ast.Call, ast.Attribute, ast.Subscript, ast.JoinedStr)
     nodes: list[ast.expr] = [node for kind in kinds for node in source.nodes(kind)]
-    paths = {node: found for node in nodes if "/" in (found := pattern(node, source))}
+    patterns = ((node, pattern(node, source)) for node in nodes)
+    paths = {node: found for node, found in patterns if found.startswith(PATH_STARTS)}
     parts = {part for node in paths for part in ast.walk(node) if part is not node}
     return {found for node, found in paths.items() if node not in parts}
 
 
 def _matches(start: Path, rest: str) -> list[Path]:
-    # A name that is wholly unknown stands for its folder. Hidden files never ship.
-    rest = re.sub(r"(/\*+)+$", "", rest)
-    if "/." in rest.replace("/..", "").replace("/./", "/") or not PATH_SHAPED.fullmatch(
-        rest or "/"
-    ):
+    if HIDDEN.search(rest) or not PATH_SHAPED.fullmatch(rest):
         return []
-    whole = os.path.normpath(glob.escape(str(start)) + rest)
+    known = re.sub(r"(/\*+)+$", "", rest)  # a name that is wholly unknown stands for its folder
+    whole = os.path.normpath(glob.escape(str(start)) + known)
     return [Path(match) for match in glob.glob(whole, recursive=True)]  # noqa: PTH207

@@ -33,8 +33,9 @@ class Source:
     def nodes(self, kind: type[Node]) -> list[Node]:
         return cast(list[Node], self._nodes_by_kind[kind])
 
-    def absolute(self, module: str, level: int) -> str:
-        """The full name of an import. One that climbs out of the package keeps its dots."""
+    def origin(self, node: ast.ImportFrom) -> str:
+        """The full name of the module imported from. One outside the package keeps its dots."""
+        module, level = node.module or "", node.level
         parents = self.package.split(".") if self.package else []
         if not 0 < level <= len(parents):
             return "." * level + module
@@ -78,7 +79,7 @@ class Source:
     def _aliases(self) -> dict[str, str]:
         modules = (alias for node in self.nodes(ast.Import) for alias in node.names)
         return {alias.asname: alias.name for alias in modules if alias.asname} | {
-            alias.asname or alias.name: f"{node.module}.{alias.name}"
+            alias.asname or alias.name: f"{self.origin(node)}.{alias.name}"
             for node in self.nodes(ast.ImportFrom)
             for alias in node.names
         }
