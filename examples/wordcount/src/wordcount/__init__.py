@@ -1,0 +1,1 @@
+"""A package with code and a data file."""

@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+
+from kernelpack.bundle import bundle
+
+from .projects import python, write_project
+
+
+class Workshop:
+    """A project, its bundle, and empty working and temporary folders to run the bundle with."""
+
+    def __init__(self, folder):
+        self.project, self.out = folder / "project", folder / "dist" / "kernel.py"
+        self.cwd, self.temp = folder / "cwd", folder / "temp"
+        self.cwd.mkdir()
+        self.temp.mkdir()
+
+    def write(self, files):
+        return write_project(self.project, files)
+
+    def bundle(self, files, entry="main.py", **options):
+        self.write(files)
+        return bundle(self.project / "src", self.project / entry, **options)
+
+    def build(self, files, **options):
+        """Leaves only the bundle, so that nothing can fall back on the sources."""
+        self.bundle(files, **options).write(self.out)
+        shutil.rmtree(self.project)
+
+    def run(self, *arguments, **environment):
+        return python(*(arguments or [self.out]), cwd=self.cwd, TMPDIR=self.temp, **environment)
+
+
+@pytest.fixture
+def workshop(tmp_path):
+    return Workshop(tmp_path)

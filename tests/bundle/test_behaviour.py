@@ -1,0 +1,118 @@
+"""Bundled, a program behaves as it does unbundled."""
+
+import re
+
+import pytest
+
+from .projects import PROGRAMS, run_unbundled
+
+EXEC = "exec(open({!r}).read(), {{'__name__': '__main__'}})"
+NOTEBOOK = """
+import sys
+from IPython import InteractiveShell
+for cell in sys.argv[1:]:
+    InteractiveShell.instance().run_cell(open(cell).read()).raise_error()
+"""
+SPAWNS = """
+import multiprocessing, sys
+from app.work import square
+def plus(n):
+    return square(n) + 1
+if __name__ == "__main__":
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(sys.argv[1:], square(3), pool.apply(plus, [3]))
+"""
+
+
+def outcome(ran):
+    """With the project's folder taken out of tracebacks."""
+    errors = re.sub(r'File "[^"]*/(project|kernelpack-\w+)/', 'File "', ran.stderr)
+    return ran.returncode, ran.stdout, errors
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_same_output_traceback_and_exit_code_and_nothing_left(workshop, name):
+    expected = run_unbundled(workshop.write(PROGRAMS[name]))
+    assert expected.stdout, expected.stderr
+    workshop.build(PROGRAMS[name])
+    assert outcome(workshop.run()) == outcome(expected)
+    assert [*workshop.cwd.iterdir(), *workshop.temp.iterdir()] == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "code", "command"),
+    [
+        ("src/app/__main__.py", "from .work import square", ["-m", "app"]),
+        ("src/app/cli.py", "from app.work import square", ["-m", "app.cli"]),
+        ("src/app/cli.py", "from work import square", ["src/app/cli.py"]),
+        ("src/run.py", "from app.work import square", ["src/run.py"]),
+    ],
+)
+def test_entry_among_the_sources(workshop, entry, code, command):
+    files = {entry: f"{code}\nprint(square(2), __package__, __spec__ and __spec__.name)"}
+    expected = run_unbundled(workshop.write(files), *command)
+    workshop.build(files, entry=entry)
+    assert outcome(workshop.run()) == (0, expected.stdout, "")
+
+
+def test_arguments_reach_a_script_and_an_exec(workshop):
+    workshop.build({"main.py": SPAWNS})
+    assert workshop.run(workshop.out, "-x", "1").stdout == "['-x', '1'] 9 10\n"
+    assert workshop.run("-c", EXEC.format(str(workshop.out)), "-x").stdout == "['-x'] 9 10\n"
+
+
+def test_a_notebook_runs_each_rebuilt_bundle_afresh(workshop, tmp_path):
+    optional = "try:\n    import extra\nexcept ImportError:\n    print('no extra')\n"
+    first, last = tmp_path / "first.py", tmp_path / "last.py"
+    workshop.build({"main.py": optional + SPAWNS, "src/extra.py": ""})
+    workshop.out.rename(first)
+    doubles = "def square(n):\n    return len('''\n \n''') * 2"
+    workshop.build({"main.py": optional + SPAWNS, "src/app/work.py": doubles})
+    last.write_text("print(plus(0), len(sys.argv))")
+    ran = workshop.run("-c", NOTEBOOK, first, workshop.out, last, IPYTHONDIR=tmp_path / "ipython")
+    printed = [line for line in ran.stdout.splitlines() if line != "no extra"]
+    assert printed == ["[] 9 10", "[] 6 7", "7 4"], ran.stderr
+    assert ran.stdout.count("no extra") == 2  # in the second bundle and in its worker
+    assert list(workshop.temp.iterdir()) == []
+
+
+def test_the_project_comes_before_an_installed_copy(workshop, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "app.py").write_text("raise SystemExit('stale')")
+    (tmp_path / "site" / "installed.py").write_text("")
+    workshop.build({"main.py": "import installed" + SPAWNS}, allow=["installed"])
+    assert workshop.run(PYTHONPATH=tmp_path / "site").stdout == "[] 9 10\n"
+
+
+def test_files_written_beside_the_sources_are_kept_and_named(workshop):
+    writes = """
+import app.work, pathlib
+pathlib.Path(__file__).with_name("model.bin").write_text("new")
+pathlib.Path(app.__file__).with_name("notes.txt").write_text("changed")
+"""
+    workshop.build({"main.py": writes, "src/app/notes.txt": "old"})
+    ran = workshop.run()
+    kept = [path for path in workshop.temp.rglob("*") if path.is_file()]
+    assert {p.name: p.read_text() for p in kept} == {"model.bin": "new", "notes.txt": "changed"}
+    assert all(str(path) in ran.stderr for path in kept)
+
+
+def test_a_child_that_outlives_the_program_can_still_import(workshop):
+    starts = """
+import subprocess, sys
+child = subprocess.Popen([sys.executable, "-m", "app.late"], stdin=subprocess.PIPE)
+"""
+    late = "import sys\nsys.stdin.read()\nfrom .work import square\nprint(square(2))"
+    workshop.build({"main.py": starts, "src/app/late.py": late})
+    assert workshop.run().stdout == "4\n"
+
+
+def test_an_edited_preamble_reaches_the_entry(workshop):
+    files = {"main.py": "print(SETTINGS, SOURCE_HASH)"}
+    built = workshop.bundle(files, preamble="SETTINGS = {'name': 'é', 'seed': 1}")
+    assert built.text.startswith("SETTINGS =")
+    built.write(workshop.out)
+    workshop.out.write_text(built.text.replace("'seed': 1", "'seed': 2"))
+    expected = f"{{'name': 'é', 'seed': 2}} {built.source_hash}\n"
+    assert workshop.run().stdout == expected
+    assert workshop.run("-c", EXEC.format(str(workshop.out))).stdout == expected

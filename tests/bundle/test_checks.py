@@ -1,0 +1,104 @@
+"""Whatever would fail on Kaggle fails the build."""
+
+import random
+
+import pytest
+
+from kernelpack.bundle import BuildError
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("def broken(:", "does not compile"),
+        ("return 1", "does not compile: 'return' outside function"),
+        ("import apps", "did you mean 'app'?"),
+        ("import app.wrok", "no module named 'app.wrok'; did you mean 'work'?"),
+        ("import app.work.square", "no module named 'app.work.square'"),
+        ("from app import wrok", "cannot import 'wrok' from 'app'"),
+        ("from .work import sqare", "cannot import 'sqare' from 'app.work'; did you mean 'square'"),
+        ("from ... import far", "climbs out of the top-level package"),
+        ("import work", "'work' is neither in the project nor on Kaggle's image"),
+        ("import stickytape", "--allow stickytape"),
+        ("import scikit_learn", "'scikit_learn' is neither"),
+        ("import imp", "'imp' is neither"),
+        ("import concurrent.futurs", "no module named 'concurrent.futurs'"),
+        ("import os.pth", "no module named 'os.pth'"),
+        ("def late(): import absent", "'absent' is neither"),
+        ("import importlib; importlib.import_module('app.wrok')", "no module named 'app.wrok'"),
+        ("import importlib; importlib.import_module(f'modls.{input()}')", "'modls' is neither"),
+        ("import sys; command = [sys.executable, '-m', 'app.wrok']", "no module named 'app.wrok'"),
+        ("try: import absent\nexcept KeyError: pass", "'absent' is neither"),
+        ("try: import absent\nexcept ImportError: raise SystemExit(1)", "'absent' is neither"),
+    ],
+)
+def test_a_fault_is_named_with_its_file_and_line(workshop, code, message):
+    with pytest.raises(BuildError) as raised:
+        workshop.bundle({"main.py": "import app.part", "src/app/part.py": f"# first\n{code}"})
+    (line,) = str(raised.value).splitlines()[1:]
+    assert "part.py:2: " in line
+    assert message in line
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def other():\n    name = 1",
+        "class Other:\n    name = 1",
+        "name: int",
+        "name = 1\ndel name",
+        "others = [name for name in 'ab']",
+        "from . import name",
+        "from .hidden import *",
+        "if __name__ == '__main__':\n    name = 1",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    name = 1",
+    ],
+)
+def test_a_name_that_only_seems_to_be_in_a_module(workshop, code):
+    hidden = "__all__ = ['shown']\nshown = name = 1"
+    files = {"src/app/__init__.py": code, "src/app/hidden.py": hidden}
+    with pytest.raises(BuildError, match=r"main\.py:1: cannot import 'name' from 'app'"):
+        workshop.bundle({"main.py": "from app import name", **files})
+
+
+def test_star_import_of_a_wrong_all(workshop):
+    with pytest.raises(BuildError, match="cannot import 'gone'"):
+        workshop.bundle({"main.py": "from app import *", "src/app/__init__.py": "__all__=['gone']"})
+
+
+def test_a_fallback_must_exist_if_it_will_be_needed(workshop):
+    with pytest.raises(BuildError, match=r"main\.py:4: 'second'"):
+        workshop.bundle({"main.py": "try:\n import first\nexcept ImportError:\n import second"})
+
+
+def test_a_guard_does_not_cover_a_function_defined_under_it(workshop):
+    with pytest.raises(BuildError, match=r"main\.py:2: 'absent'"):
+        workshop.bundle({"main.py": "try:\n def f(): import absent\nexcept ImportError: pass"})
+
+
+def test_import_names_on_kaggle_and_allowed_ones_pass(workshop):
+    code = "import sklearn.metrics, cv2, PIL.Image, yaml, bs4, os.path, mine.part, app.extra"
+    assert "main.py" in workshop.bundle({"main.py": code}, allow=["mine", "app.extra"]).files
+
+
+def test_a_fault_in_a_file_that_ships_only_in_doubt_is_a_warning(workshop):
+    files = {"main.py": "__import__(input())", "src/scratch.py": "import absent"}
+    (warning,) = workshop.bundle(files).warnings
+    assert "scratch.py:1: 'absent'" in warning
+
+
+@pytest.mark.parametrize("size", [800_000, 2_000_000])
+def test_too_large_lists_the_largest_files_among_the_other_problems(workshop, size):
+    files = {"main.py": "import app, absent", "src/app/big.bin": random.Random(0).randbytes(size)}
+    with pytest.raises(BuildError, match=rf"(?s)'absent'.*1,000,000.*{size:,}  src/app/big\.bin"):
+        workshop.bundle(files)
+
+
+def test_the_limit_is_exact(workshop):
+    def build(padding):
+        return workshop.bundle({"main.py": "#" * padding})
+
+    room = 999_999 - len(build(0).text)
+    assert len(build(room).text) == 999_999
+    with pytest.raises(BuildError):
+        build(room + 1)
