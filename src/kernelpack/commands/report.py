@@ -1,0 +1,26 @@
+"""Write one self-contained HTML page about a run or a comparison.
+
+It shows how the model learned, where the cut lies, and which questions it gets wrong.
+"""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "run", type=Path, metavar="RUN", help="the output folder of a kernel or of a comparison"
+    )
+    parser.add_argument(
+        "--input", type=Path, metavar="DIR", required=True, help="the data that RUN was made from"
+    )
+    parser.add_argument(
+        "--arm", metavar="NAME", help="the arm to analyse; default: the best by average precision"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from kernelpack.lab.report.page import write_report
+
+    print(write_report(arguments.run, arguments.input, arguments.arm))
+    return 0

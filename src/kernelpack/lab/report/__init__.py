@@ -1,0 +1,1 @@
+"""`kernelpack report`: a run folder and its input to one HTML page."""
