@@ -11,7 +11,6 @@ from insincere.tokens import PADDING, Tokens
 # Rows whose lengths differ by up to this factor share batches. A full sort would pad less, but
 # long questions are more often insincere, so batches of one length give lopsided steps.
 LENGTH_SPREAD = 1.3
-SCORING_TOKENS = 2**14
 
 
 class Batch(NamedTuple):
@@ -46,7 +45,7 @@ class Batcher:
         groups = np.array_split(rows[np.argsort(classes.astype(np.int8), kind="stable")], steps)
         return [groups[step] for step in random.permutation(steps) if len(groups[step])]
 
-    def in_length_order(self, rows: Rows, tokens_a_batch: int = SCORING_TOKENS) -> list[Rows]:
+    def in_length_order(self, rows: Rows, tokens_a_batch: int) -> list[Rows]:
         """Places in `rows`, in batches of about equal work."""
         order = np.argsort(self.lengths[rows], kind="stable")
         work = np.cumsum(self.lengths[rows[order]], dtype=np.int64) // tokens_a_batch

@@ -14,7 +14,9 @@ from insincere.supervisor import supervise
 
 
 def parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description="Train, and write submission.csv in time.")
+    parser = argparse.ArgumentParser(
+        "kernel.py", description="Train, and write submission.csv in time."
+    )
     parser.add_argument("--input", type=Path, metavar="DIR", help="default: Kaggle's input")
     parser.add_argument("--output", type=Path, metavar="DIR", default=Path(), help="default: here")
     parser.add_argument("--budget", metavar="SECONDS", help="from start to exit")

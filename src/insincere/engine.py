@@ -38,7 +38,8 @@ def traced(function: Callable[..., Tensor], shapes: list[Any]) -> Any:
     import tensorflow as tf
 
     signature = [tf.TensorSpec(shape, dtype) for shape, dtype in shapes]
-    return tf.function(function, input_signature=signature, autograph=False, jit_compile=False)
+    graph = tf.function(function, autograph=False, jit_compile=False)
+    return graph.get_concrete_function(*signature)
 
 
 class Engine:

@@ -6,8 +6,8 @@ the supervisor none: pandas, NLTK, SciPy and TensorFlow take seconds between the
 
 import gc
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from insincere.devices import Device
 from insincere.embeddings import embed
 from insincere.features import Features, Shelf
 from insincere.inputs import Inputs
-from insincere.member import Lesson, Member, Order
+from insincere.member import Member, Order
 from insincere.plan import Speed
 from insincere.settings import Settings
 from insincere.split import Split
@@ -35,7 +35,7 @@ class Rollcall:
 
     test_ids: list[str]
     labels: NDArray[np.int8]
-    fingerprint: str
+    facts: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Jobs:
         self.shelf.put("texts", questions.texts)
         self.shelf.put("labels", questions.labels)
         test_ids = questions.ids[len(questions.labels) :].to_pylist()
-        return Rollcall(test_ids, questions.labels, questions.fingerprint())
+        return Rollcall(test_ids, questions.labels, questions.facts())
 
     def tokens(self, guard: Guard) -> tuple[int, int]:
         gc.disable()  # millions of small lists, none in a cycle
@@ -89,14 +89,10 @@ class Jobs:
         claim(device)
 
     def measure(self, device: Device, order: Order, guard: Guard) -> Speed:
-        return resident_trainer(self, device).measure(order, self.lesson(), guard)
+        return resident_trainer(self, device).measure(order, self.shelf.get("lesson"), guard)
 
-    def train(self, device: Device, order: Order, lesson: str, guard: Guard) -> Member:
-        return resident_trainer(self, device).train(order, self.lesson(lesson), guard)
-
-    def lesson(self, name: str = "lesson") -> Lesson:
-        lesson: Lesson = self.shelf.get(name)
-        return lesson
+    def train(self, device: Device, order: Order, guard: Guard) -> Member:
+        return resident_trainer(self, device).train(order, self.shelf.get("lesson"), guard)
 
     def features(self) -> Features:
         labels = self.shelf.get("labels")
@@ -110,7 +106,7 @@ class Jobs:
         )
 
 
-@cache
+@lru_cache(maxsize=1)
 def resident_trainer(jobs: Jobs, device: Device) -> "Trainer":
     from insincere.training import Trainer
 

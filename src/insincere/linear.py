@@ -89,10 +89,15 @@ def pieces_of(words: list[str]) -> sparse.csr_array:
 
 
 def capped(labels: NDArray[np.int8], rows: Rows) -> tuple[Rows, Floats]:
-    """Every n-th row of a large class, standing for n rows."""
+    """Evenly spaced rows of a large class, weighted to stand for all of it."""
     classes = [rows[labels[rows] == label] for label in (0, 1)]
-    strides = [-(-len(group) // MOST_OF_A_CLASS) for group in classes]
-    kept = np.concatenate([group[::stride] for group, stride in zip(classes, strides, strict=True)])
+    strides = [max(len(group) / MOST_OF_A_CLASS, 1) for group in classes]
+    kept = np.concatenate(
+        [
+            group[np.arange(0, len(group) - 0.5, stride).astype(int)]
+            for group, stride in zip(classes, strides, strict=True)
+        ]
+    )
     return kept, np.array(strides, np.float32)[labels[kept]]
 
 

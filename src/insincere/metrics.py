@@ -7,7 +7,7 @@ from insincere.threshold import Floats, best_cut
 
 
 def sigmoid(logits: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -logits))
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
 
 def log_loss(labels: NDArray[np.int8], logits: Floats) -> float:

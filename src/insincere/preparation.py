@@ -27,15 +27,10 @@ class Preparation:
     def read(self, inputs: Inputs) -> Rollcall:
         def sum_up(stage: Stage, rollcall: Rollcall) -> None:
             train, test = len(rollcall.labels), len(rollcall.test_ids)
-            positives = int(rollcall.labels.sum())
-            self.record.facts["data"] = {
-                "train_rows": train, "positives": positives, "test_rows": test,
-                "fingerprint": rollcall.fingerprint,
-            }  # fmt: skip
+            self.record.facts["data"] = rollcall.facts
             stage.total = train + test
-            stage.summary = (
-                f"{train:,} to train on ({positives / train:.1%} positive), {test:,} to predict"
-            )
+            share = rollcall.labels.mean()
+            stage.summary = f"{train:,} to train on ({share:.1%} positive), {test:,} to predict"
 
         job = partial(self.jobs.read, inputs)
         return self.run("read", job, self.record.budget.work_ends, sum_up)
@@ -74,6 +69,9 @@ class Preparation:
     def linear(self, split: Split) -> NDArray[np.float64] | None:
         def sum_up(stage: Stage, logits: object) -> None:
             stage.summary = f"fitted, with {len(split.held):,} rows held out"
+            if stage.done < stage.total and stage.seconds > stage.allowed:
+                stage.outcome = "cut short"
+                self.record.lose("the deadline stopped the linear model before it had converged")
 
         return self.attempt("linear", partial(self.jobs.linear, split), sum_up)
 
@@ -87,9 +85,11 @@ class Preparation:
 
     def run(self, name: str, job: Job[T], deadline: float, sum_up: Callable[[Stage, T], None]) -> T:
         def once() -> T:
-            with self.record.stage(name, deadline) as (stage, guard), self.crew.hire() as worker:
+            with (
+                self.crew.hire() as worker,
+                self.record.stage(name, worker, deadline) as (stage, guard),
+            ):
                 result = worker.call(job, guard)
-                stage.peak_bytes = worker.peak_bytes
                 sum_up(stage, result)
                 return result
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,14 @@ class Questions:
     texts: pa.StringArray
     labels: NDArray[np.int8]
 
+    def facts(self) -> dict[str, Any]:
+        return {
+            "train_rows": len(self.labels),
+            "positives": int(self.labels.sum()),
+            "test_rows": len(self.ids) - len(self.labels),
+            "fingerprint": self.fingerprint(),
+        }
+
     def fingerprint(self) -> str:
         """Of the training rows' content, so the same however the file was saved."""
         digest = hashlib.sha256(self.labels.tobytes())
@@ -39,7 +47,7 @@ class Questions:
 def read_questions(inputs: Inputs, settings: Settings) -> Questions:
     columns = [settings.id_column, settings.text_column]
     train = read_table(inputs.train, [*columns, settings.label_column])
-    labels = checked_labels(train, inputs.train)
+    labels = checked_labels(train)
     test = read_table(inputs.test, columns)
     if not len(test.record_numbers):
         raise UserError(f"{inputs.test} has no rows under its header")
@@ -78,8 +86,9 @@ def checked_texts(table: Table) -> pa.StringArray:
     return texts
 
 
-def checked_labels(table: Table, path: Path) -> NDArray[np.int8]:
-    encoded = table.columns[2].dictionary_encode()
+def label_values(table: Table) -> NDArray[np.int8]:
+    """Of the last column. A spreadsheet may have written 1 as 1.0 or 1,00."""
+    encoded = table.columns[-1].dictionary_encode()
     values = []
     for code, text in enumerate(encoded.dictionary.to_pylist()):
         whole, _, decimals = text.strip().replace(",", ".").partition(".")
@@ -87,7 +96,11 @@ def checked_labels(table: Table, path: Path) -> NDArray[np.int8]:
             row = pc.index(encoded.indices, code).as_py()
             raise table.error(row, f"the label must be 0 or 1, not {text[:40]!r}")
         values.append(int(whole))
-    labels = np.array(values, np.int8)[np.asarray(encoded.indices)]
+    return np.array(np.take(values, encoded.indices), np.int8)
+
+
+def checked_labels(table: Table) -> NDArray[np.int8]:
+    labels, path = label_values(table), table.layout.path
     if len(labels) < LEAST_ROWS:
         raise UserError(f"{path} has too few rows: {len(labels)}, and training needs {LEAST_ROWS}")
     for label, count in enumerate(np.bincount(labels, minlength=2)):

@@ -58,14 +58,14 @@ class Roster:
 
     def work(self, slot: int, worker: Worker, device: Device) -> None:
         deadline = self.record.budget.work_ends
-        with self.record.stage(f"start worker {slot + 1}", deadline) as (stage, guard):
+        with self.record.stage(f"start worker {slot + 1}", worker, deadline) as (stage, guard):
             worker.call(partial(self.jobs.load_framework, device), guard)
-            stage.summary, stage.peak_bytes = str(device), worker.peak_bytes
+            stage.summary = str(device)
         if not self.features_ready.result():
             return
         speed = self.measure(slot, worker, device)
         size = choose_size(self.jobs.settings, self.load, speed, self.seconds_left, self.workers)
-        while (index := self.take()) is not None:
+        while (index := self.take(slot)) is not None:
             try:
                 member = self.train(worker, device, index, size, speed)
             except JobFailed:
@@ -76,10 +76,12 @@ class Roster:
             self.results.add_member(member, str(device), slot)
             speed = member.speed
 
-    def take(self) -> int | None:
-        """The lowest member that no worker has, so that a failed one is the next to be tried."""
+    def take(self, slot: int) -> int | None:
+        """The lowest free member, or the next if that lets a worker keep to one compiled cell."""
         with self.lock:
-            index = min(set(range(self.jobs.settings.members)) - self.taken, default=None)
+            free = set(range(self.jobs.settings.members)) - self.taken
+            detour = 2 if self.workers > 1 else 0
+            index = min(free, key=lambda n: n + detour * ((n - slot) % 2), default=None)
             if index is not None:
                 self.taken.add(index)
             return index
@@ -92,9 +94,8 @@ class Roster:
     def measure(self, slot: int, worker: Worker, device: Device) -> Speed:
         settings, deadline = self.jobs.settings, self.record.budget.work_ends
         order = order_for(settings, recipe_for(settings, self.load.ideal, slot), slot)
-        with self.record.stage(f"measure worker {slot + 1}", deadline) as (stage, guard):
+        with self.record.stage(f"measure worker {slot + 1}", worker, deadline) as (stage, guard):
             speed = worker.call(partial(self.jobs.measure, device, order), guard)
-            stage.peak_bytes = worker.peak_bytes
             stage.summary = (
                 f"trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
             )
@@ -113,9 +114,9 @@ class Roster:
         if seconds is None:
             return None
         order = order_for(settings, recipe, index, speed, attempt=self.failures[index])
-        with self.record.stage(f"member {index + 1}", time.monotonic() + seconds) as (stage, guard):
-            member = worker.call(partial(self.jobs.train, device, order, "lesson"), guard)
-            stage.peak_bytes = worker.peak_bytes
+        deadline = time.monotonic() + seconds
+        with self.record.stage(f"member {index + 1}", worker, deadline) as (stage, guard):
+            member = worker.call(partial(self.jobs.train, device, order), guard)
             stage.summary = f"{recipe.network.cell.upper()} {recipe.network.width} on {device}"
             if member.share_trained < 1:
                 stage.summary += f", shortened to {member.share_trained:.0%} of its steps to fit"

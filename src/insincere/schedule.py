@@ -11,23 +11,28 @@ WARM_UP = 0.15
 class Schedule:
     """With enough time the rates depend on the step alone, so runs repeat exactly."""
 
-    def __init__(self, phase: Phase, steps: int, deadline: float, reserved_steps: float) -> None:
-        """The reserve is counted in steps, so that it grows when the machine slows."""
-        self.phase, self.steps = phase, steps
-        self.deadline, self.reserved_steps = deadline, reserved_steps
+    def __init__(
+        self,
+        phase: Phase,
+        steps: int,
+        deadline: float = math.inf,
+        reserve: float = 0.0,
+        step_seconds: float = 1.0,
+    ) -> None:
+        """`reserve` is the seconds to leave before the deadline, at the expected `step_seconds`."""
+        self.phase, self.steps, self.deadline = phase, steps, deadline
+        self.step_seconds = step_seconds
+        self.reserved_steps = reserve / step_seconds  # so that it grows when the machine slows
         self.taken = 0
         self.progress = 0.0
-        self.step_seconds = 0.0
 
     @property
     def finished(self) -> bool:
         return self.progress >= 1
 
     def next_rate(self) -> float:
-        left = self.steps - self.taken
-        if self.taken:
-            fit = (self.deadline - time.monotonic()) / self.step_seconds - self.reserved_steps
-            left = max(int(min(left, fit)), 1)
+        fit = (self.deadline - time.monotonic()) / self.step_seconds - self.reserved_steps
+        left = max(int(min(self.steps - self.taken, fit)), 1)
         stride = (1 - self.progress) / left
         middle = self.progress + stride / 2
         self.progress = 1.0 if left == 1 else self.progress + stride
@@ -36,8 +41,7 @@ class Schedule:
 
     def took(self, seconds: float) -> None:
         """Steps vary with their length class, so average over a few dozen."""
-        weight = 1 / min(self.taken, 30)
-        self.step_seconds += weight * (max(seconds, 1e-6) - self.step_seconds)
+        self.step_seconds += (seconds - self.step_seconds) / min(self.taken + 5, 40)
 
 
 def one_cycle(progress: float) -> float:

@@ -1,10 +1,9 @@
 """The auxiliary target: NLTK's VADER compound score, with NLTK's rules and cheaper splitting."""
 
 import string
-from collections.abc import Sequence
 from functools import cache
 from importlib import resources, util
-from unittest.mock import patch
+from itertools import compress, count
 
 import nltk
 import numpy as np
@@ -37,21 +36,20 @@ def compound_scores(texts: pa.StringArray, lexicon: str, guard: Guard) -> NDArra
     """From -1 to 1, and NaN for the rows that the deadline left unscored."""
     scores = np.full(len(texts), np.nan)
     analyzer = Analyzer(lexicon)
-    with patch.object(vader, "SentiText", SplitText):
-        for start in range(0, len(texts), ROWS_A_CHECK):
-            rows = slice(start, start + ROWS_A_CHECK)
-            scores[rows] = list(map(analyzer.compound, texts[rows].to_pylist()))
-            if not guard.allows(min(rows.stop, len(texts)), len(texts)):
-                break
+    for start in range(0, len(texts), ROWS_A_CHECK):
+        rows = slice(start, start + ROWS_A_CHECK)
+        scores[rows] = list(map(analyzer.compound, texts[rows].to_pylist()))
+        if not guard.allows(min(rows.stop, len(texts)), len(texts)):
+            break
     return scores
 
 
 class Words(dict[str, str]):
     """Each chunk of text as VADER sees it, worked out once. NLTK builds a table for every text."""
 
-    def __init__(self, lexicon: dict[str, float]) -> None:
+    def __init__(self, lexicon: set[str]) -> None:
         self.lexicon = lexicon
-        self.in_lexicon: set[str] = set()
+        self.charged: set[str] = set()  # those met so far that the lexicon has, in any case
 
     def __missing__(self, chunk: str) -> str:
         word = chunk if len(chunk) > 1 else ""
@@ -61,42 +59,39 @@ class Words(dict[str, str]):
             if not (before and after) and before + after in vader.VaderConstants.PUNC_LIST:
                 word = core
         if word.lower() in self.lexicon:
-            self.in_lexicon.add(word)
+            self.charged.add(word)
         self[chunk] = word
         return word
-
-
-class Text(str):
-    """A text that carries its words through NLTK's `polarity_scores` to `SplitText`."""
-
-    words: list[str]
 
 
 class SplitText:
     """Stands in for NLTK's `SentiText`."""
 
-    def __init__(self, text: Text, *_: object) -> None:
-        self.words_and_emoticons = text.words
-        self.is_cap_diff = 0 < sum(map(str.isupper, text.words)) < len(text.words)
+    def __init__(self, words: list[str]) -> None:
+        self.words_and_emoticons = words
+        self.is_cap_diff = any(map(str.isupper, words)) and not all(map(str.isupper, words))
 
 
 class Analyzer(vader.SentimentIntensityAnalyzer):  # type: ignore[misc]
     def __init__(self, lexicon: str) -> None:
         self.lexicon_file = lexicon
         self.lexicon = self.make_lex_dict()
-        self.words = Words(self.lexicon)
         self.constants = vader.VaderConstants()
+        self.words = Words(self.lexicon.keys() - self.constants.BOOSTER_DICT.keys())
         negated = cache(self.constants.negated)  # asked about the same few words, again and again
-
-        def remembered(words: Sequence[str]) -> bool:
-            return bool(negated(tuple(words)))
-
-        self.constants.negated = remembered
+        self.constants.negated = lambda words: negated(tuple(words))
 
     def compound(self, text: str) -> float:
+        """As `polarity_scores`, but NLTK's rules are asked only about words that can score."""
         words = list(filter(None, map(self.words.__getitem__, text.split())))
-        if self.words.in_lexicon.isdisjoint(words):
+        if self.words.charged.isdisjoint(words):
             return 0.0
-        carrier = Text(text)
-        carrier.words = words
-        return float(self.polarity_scores(carrier)["compound"])
+        split, valences = SplitText(words), [0.0] * len(words)
+        for place in compress(count(), map(self.words.charged.__contains__, words)):
+            word = words[place]
+            first = words.index(word)  # NLTK judges a repeated word where it first stands
+            if word.lower() != "kind" or " ".join(words[first : first + 2]).lower() != "kind of":
+                [valences[place]] = self.sentiment_valence(0, split, word, first, [])
+        if "but" in text.lower():
+            valences = self._but_check(words, valences)
+        return float(self.score_valence(list(filter(None, valences)), text)["compound"])

@@ -36,6 +36,7 @@ class Settings:
     length: int = about(72, "tokens kept from the start of a text", least=1, most=2000)
 
     vectors: str = about("auto", "glove, paragram, wiki-news, google-news or file names, by commas")
+    vectors_folder: str = about("", "where those files are, if not beside train.csv")
     combine: str = about("join", "how several vector files become one", "join", "mix")
     first_share: float = about(0.7, "the first file's share of a mix", most=1)
     refine_vectors: bool = about(True, "look-up chain, centring, equal lengths and word traits")
@@ -96,7 +97,13 @@ def resolve(chosen: Mapping[str, object]) -> Settings:
     """The defaults, under the preset named by `chosen["preset"]`, under the rest of `chosen`."""
     changes = dict(chosen)
     preset = PRESETS[known("preset", str(changes.pop("preset", "default")), PRESETS)]
-    return Settings(**{key: checked(key, value) for key, value in {**preset, **changes}.items()})
+    values = {key: checked(key, value) for key, value in {**preset, **changes}.items()}
+    settings = Settings(**values)
+    read = [settings.id_column, settings.text_column, settings.label_column]
+    for names in (read, [settings.id_column, settings.prediction_column]):
+        if len({name.lower() for name in names if name}) < len(names):
+            raise UserError(f"{names} must name different columns")
+    return settings
 
 
 def checked(key: str, value: object) -> Any:

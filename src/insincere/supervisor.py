@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from insincere.budget import Budget
-from insincere.crew import Crew, Dismissed, JobFailed
+from insincere.crew import Crew, JobFailed
 from insincere.errors import UserError
 from insincere.features import Shelf
 from insincere.jobs import Jobs
@@ -66,9 +66,9 @@ def watch(flow: Future[None], crew: Crew, budget: Budget, signals: list[str]) ->
 
 
 def explain(error: BaseException | None) -> str | None:
-    if error is None or isinstance(error, UserError | JobFailed | Dismissed):
-        return error and str(error)
-    return f"{type(error).__name__}: {error}"
+    if error is None:
+        return None
+    return str(error) if isinstance(error, UserError | JobFailed) else repr(error)
 
 
 def conclude(record: Record, results: Results, cause: str | None, prepare_only: bool) -> None:

@@ -33,9 +33,6 @@ class Tokens:
     numbers: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
-    def lengths(self, rows: NDArray[np.intp]) -> NDArray[np.int64]:
-        return self.offsets[rows + 1] - self.offsets[rows]
-
 
 def tokenize(texts: pa.StringArray, settings: Settings) -> Tokens:
     words, numbers, offsets = split_into_words(texts, RULES[settings.tokenizer])
@@ -57,10 +54,13 @@ def split_into_words(
     pieces = list(map(rule, chunks.dictionary.to_pylist()))
     vocabulary = defaultdict(count(len(RESERVED)).__next__, zip(RESERVED, count()))
     numbers = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(pieces)), np.int32)
-    ends = np.cumsum([0, *map(len, pieces)])
-    used = pa.LargeListArray.from_arrays(ends, numbers).take(chunks.indices)
-    offsets = np.asarray(used.offsets)[np.asarray(rows.offsets)]
-    return list(vocabulary), np.asarray(used.values), offsets
+    sizes, uses = np.fromiter(map(len, pieces), np.int32), np.asarray(chunks.indices)
+    # Each use of a chunk copies that chunk's stretch of `numbers`.
+    ends = np.zeros(len(uses) + 1, np.int32)
+    np.cumsum(used_sizes := sizes[uses], out=ends[1:])
+    places = np.repeat(np.cumsum(sizes, dtype=np.int32)[uses] - ends[1:], used_sizes)
+    places += np.arange(len(places), dtype=np.int32)
+    return list(vocabulary), numbers[places], ends[np.asarray(rows.offsets)].astype(np.int64)
 
 
 def fit_lengths(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from insincere.batches import SCORING_TOKENS, Batcher, draw_chances
+from insincere.batches import Batcher, draw_chances
 from insincere.budget import Guard
 from insincere.devices import Device
 from insincere.engine import Engine, claim
@@ -22,7 +22,7 @@ from insincere.schedule import Schedule
 from insincere.split import MOST_SEEN, Rows, Scores, Split
 
 STEPS_A_LOSS_CHECK = 50
-PROBE_STEPS = 12
+PROBE_STEPS = 5
 
 
 class Trainer:
@@ -33,6 +33,8 @@ class Trainer:
         self.features, self.device = features, device
         self.batcher = Batcher(features.tokens)
         self.table = word_table(features.table(), features.settings.train_vectors)
+        # A CPU is quickest while a batch fits its cache, a GPU with far more.
+        self.scoring_tokens = 2**13 if device.gpu is None else 2**17
         self.engines: dict[Network, Engine] = {}
 
     def engine(self, network: Network) -> Engine:
@@ -46,9 +48,7 @@ class Trainer:
 
     def logits(self, engine: Engine, rows: Rows, guard: Guard) -> NDArray[np.float64]:
         logits = np.zeros(len(rows))
-        # A CPU is quickest while a batch fits its cache, a GPU with far more.
-        tokens = SCORING_TOKENS * (1 if self.device.gpu is None else 8)
-        for places in self.batcher.in_length_order(rows, tokens) if len(rows) else []:
+        for places in self.batcher.in_length_order(rows, self.scoring_tokens) if len(rows) else []:
             logits[places] = engine.logits(self.batcher.batch(rows[places]))
             guard.alive()
         if not np.isfinite(logits).all():
@@ -56,22 +56,27 @@ class Trainer:
         return logits
 
     def measure(self, order: Order, lesson: Lesson, guard: Guard) -> Speed:
-        """Time a few steps and one stretch of scoring."""
+        """Time steps from short to long, and the scoring of one batch of middling length."""
         training = Training(self, order, lesson, guard)
-        phase = order.recipe.phases[-1]
-        groups = next(training.epochs(phase))[:PROBE_STEPS]
-        scored = training.random.permutation(lesson.split.test)[: 4 * phase.batch]
+        phase, test, lengths = order.recipe.phases[-1], lesson.split.test, self.batcher.lengths
+        epoch = sorted(next(training.epochs(phase)), key=lambda rows: lengths[rows].max())
+        steps = [epoch[int((n + 0.6) / PROBE_STEPS * len(epoch))] for n in range(PROBE_STEPS)]
+        batches = self.batcher.in_length_order(test, self.scoring_tokens)
+        scored = test[batches[len(batches) // 2]]
         for _ in range(2):  # the first pass pays for memory and, on a GPU, for tuning
             started = time.monotonic()
-            for rows in groups:
+            for rows in steps:
                 training.step(rows, phase, rate=0.0)
                 guard.alive()
             training.checked_losses()
             trained = time.monotonic()
             self.logits(training.engine, scored, guard)
-        training_speed = sum(map(len, groups)) / (trained - started)
-        scoring_speed = max(len(scored) / (time.monotonic() - trained), 2 * training_speed)
-        return Speed(training_speed, scoring_speed, order.recipe.network.width)
+        typical_rows = lengths[scored].sum() / lengths[test].mean()
+        return Speed(
+            training=sum(map(len, steps)) / (trained - started),
+            scoring=float(typical_rows / (time.monotonic() - trained)),
+            width=order.recipe.network.width,
+        )
 
     def train(self, order: Order, lesson: Lesson, guard: Guard) -> Member:
         return Training(self, order, lesson, guard).run()
@@ -148,13 +153,13 @@ class Training:
         steps = self.steps_an_epoch(phase) * phase.epochs
         speed = self.order.speed
         if speed is None:
-            return Schedule(phase, steps, self.guard.deadline, reserved_steps=0)
+            return Schedule(phase, steps)
         speed = speed.at_width(self.recipe.network.width)
         judged = len(self.split.held) + 3 * len(self.split.seen) if self.order.watched else 0
         reserve = scoring_reserve((len(self.split.test) + judged) / speed.scoring, self.guard.left)
         later_share = 1 - phase.epochs / sum(one.epochs for one in (phase, *later))
         deadline = self.guard.deadline - later_share * max(self.guard.left - reserve, 0)
-        return Schedule(phase, steps, deadline, reserve * speed.training / phase.batch)
+        return Schedule(phase, steps, deadline, reserve, phase.batch / speed.training)
 
     def steps_an_epoch(self, phase: Phase) -> int:
         return max(round(self.chances.sum() / phase.batch), 1)

@@ -49,6 +49,7 @@ class VectorFile:
 
 
 def find_vector_files(folder: Path, settings: Settings) -> list[VectorFile]:
+    folder = Path(settings.vectors_folder or folder)
     if settings.vectors == "auto":
         present = files_in(folder, list(VECTOR_FILES.values()))
         usual = [VECTOR_FILES["glove"], VECTOR_FILES["paragram"]]

@@ -77,7 +77,7 @@ def scan(file: VectorFile, blocks: Iterator[bytes], wanted: set[bytes], guard: G
             if len(rest) > BLOCK_BYTES:
                 raise Damage("the line does not end")
             if not guard.allows(done, file.size) and done < file.size:
-                found.loss = f"{file.name}: the deadline came at {done / file.size:.0%} of the file"
+                found.loss = f"the deadline came at {done / file.size:.0%} of {file.name}"
                 return found
         if rest.strip():
             if file.binary or rest.strip().count(file.separator) < file.dimensions:

@@ -5,9 +5,17 @@ import sys
 from collections.abc import Sequence
 
 from insincere.errors import UserError
-from kernelpack.commands import build, push
+from kernelpack.commands import build, compare, dry_run, push, report, sample, score
 
-COMMANDS = {"build": build, "push": push}
+COMMANDS = {
+    "build": build,
+    "sample": sample,
+    "dry-run": dry_run,
+    "push": push,
+    "score": score,
+    "compare": compare,
+    "report": report,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -1,0 +1,74 @@
+"""One whole process, timed from outside, with the peak memory of it and all its children."""
+
+import json
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+import psutil
+
+from insincere.devices import gpu_devices
+from insincere.record import versions
+from insincere.settings import Settings
+from kernelpack.kernel import bundle_kernel
+from kernelpack.lab.score import score_run
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    peak_bytes: int
+    record: dict[str, Any]
+    scores: dict[str, float]
+
+    def stage(self, prefix: str) -> float:
+        return float(
+            max(s["seconds"] for s in self.record["stages"] if s["name"].startswith(prefix))
+        )
+
+
+def answers_for(folder: Path) -> Path | None:
+    places = folder / "answers.csv", folder.with_name(f"{folder.name}.answers.csv")
+    return next((place for place in places if place.exists()), None)
+
+
+def measure(program: list[str], folder: Path) -> Measurement:
+    with tempfile.TemporaryDirectory() as output, tempfile.TemporaryFile() as log:
+        started, peak = time.perf_counter(), 0
+        command = [sys.executable, *program, "--input", str(folder), "--output", output]
+        process = psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()[-2000:]}")
+        answers = answers_for(folder) if "--prepare-only" not in program else None
+        scores = score_run(Path(output), answers, Settings()) if answers else {}
+        return Measurement(seconds, peak, json.loads(Path(output, "run.json").read_bytes()), scores)
+
+
+def kernel(folder: Path, *options: str) -> Measurement:
+    with tempfile.TemporaryDirectory() as scratch:
+        bundle_kernel({}).write(built := Path(scratch, "kernel.py"))
+        return measure([str(built), *options], folder)
+
+
+def notebook(folder: Path, *options: str) -> Measurement:
+    return measure(["-m", "benchmarks.notebook", *options], folder)
+
+
+def hardware() -> str:
+    gpus = ", ".join(device.name for device in gpu_devices(most=64)) or "no GPU"
+    libraries = ", ".join(f"{name} {version}" for name, version in versions().items())
+    return f"{joblib.cpu_count()} {platform.machine()} cores, {gpus}; {libraries}"

@@ -1,0 +1,43 @@
+"""Forecast a full-size run from about two minutes of the built kernel on samples.
+
+Exits 1 if the run would not fit its budget, or if a rehearsal was degraded.
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from insincere.settings import add_setting_arguments, chosen_settings, resolve
+from kernelpack.errors import KernelpackError
+from kernelpack.lab.run_record import read_record
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--input", type=Path, metavar="DIR", help="default: generated data")
+    source.add_argument("--calibrate", type=Path, metavar="RUN", help="a run.json to scale instead")
+    parser.add_argument("--budget", metavar="SECONDS", help="of the full-size run")
+    parser.add_argument("--train-rows", type=int, metavar="ROWS", help="default: the input's")
+    parser.add_argument("--test-rows", type=int, metavar="ROWS", default=375_806)
+    parser.add_argument("--json", action="store_true", help="print the forecast as JSON")
+    add_setting_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from kernelpack.lab.dry_run.forecast import as_text, calibration, forecast
+    from kernelpack.lab.dry_run.survey import survey
+
+    chosen = chosen_settings(arguments) | ({"budget": arguments.budget} if arguments.budget else {})
+    settings, rows = resolve(chosen), (arguments.train_rows, arguments.test_rows)
+    if arguments.test_rows < 1 or (arguments.train_rows is not None and arguments.train_rows < 50):
+        raise KernelpackError("a forecast needs --train-rows 50 and --test-rows 1, or more")
+    if arguments.calibrate:
+        records, scale = calibration(read_record(arguments.calibrate), *rows)
+    else:
+        with tempfile.TemporaryDirectory(prefix="kernelpack-") as scratch:
+            records, scale = survey(chosen, arguments.input, *rows, Path(scratch))
+    data = str(arguments.input or arguments.calibrate or "generated data")
+    result = forecast(records, scale, settings) | {"data": data}
+    print(json.dumps(result, indent=1) if arguments.json else as_text(result))
+    return 0 if result["fits"] else 1

@@ -1,0 +1,43 @@
+"""Make a small Kaggle-shaped folder: generated, or cut from your download."""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from insincere.settings import add_setting_arguments, chosen_settings, resolve
+from kernelpack.errors import KernelpackError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--input", type=Path, metavar="DIR", help="the download; default: generate")
+    parser.add_argument("--output", type=Path, metavar="DIR", default=Path("data/sample"))
+    parser.add_argument("--train", type=int, metavar="ROWS", default=6000, help="default: 6000")
+    parser.add_argument("--test", type=int, metavar="ROWS", default=2000, help="default: 2000")
+    add_setting_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from insincere.inputs import find_inputs
+    from insincere.questions import LEAST_ROWS, read_questions
+    from insincere.vector_files import find_vector_files
+    from kernelpack.lab import generated, sample
+
+    settings, output = resolve(chosen_settings(arguments)), arguments.output
+    if arguments.train < 2 * LEAST_ROWS or arguments.test < 2:
+        raise KernelpackError(f"a sample needs --train {2 * LEAST_ROWS} and --test 2, or more")
+    if output.exists() and any(output.iterdir()):
+        raise KernelpackError(f"{output} is not empty; delete it, or choose another --output")
+    if arguments.input:
+        inputs = find_inputs(arguments.input)
+        files = find_vector_files(inputs.folder, settings)
+        questions = read_questions(inputs, settings)
+        train, test = sample.cut_rows(questions, arguments.train, arguments.test, settings.seed)
+        sample.write_vectors(output, files, questions.texts.take([*train, *test]))
+        sample.write_rows(output, questions, train, test, settings)
+        if (notice := inputs.folder / "GENERATED.txt").exists():
+            shutil.copy(notice, output)
+    else:
+        generated.write_generated(output, arguments.train, arguments.test, settings.seed)
+    origin = f"cut from {arguments.input}" if arguments.input else "generated, not Quora's"
+    print(f"{output}: {arguments.train:,} training and {arguments.test:,} test rows, {origin}")
+    return 0

@@ -1,0 +1,1 @@
+"""Arms trained on the same folds and seeds, and the paired differences between them."""

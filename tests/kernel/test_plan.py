@@ -1,0 +1,60 @@
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from insincere import schedule
+from insincere.plan import Speed
+from insincere.recipe import Aims, Phase
+from insincere.settings import Settings
+from kernelpack.lab.dry_run.members import QUORA, plan_ensemble
+
+PHASE = Phase(Aims(1, 0, 0), rate=1.0, schedule="cosine", batch=128, epochs=1)
+
+
+def play(steps, deadline, step_seconds):
+    """The rates that a schedule gives, and when it ends, on a simulated clock."""
+    clock = SimpleNamespace(now=0.0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schedule, "time", SimpleNamespace(monotonic=lambda: clock.now))
+        plan, rates = schedule.Schedule(PHASE, steps, deadline, reserve=1, step_seconds=0.01), []
+        while not plan.finished:
+            rates.append(plan.next_rate())
+            clock.now += (seconds := step_seconds(clock.now))
+            plan.took(seconds)
+    return rates, clock.now
+
+
+def test_with_time_to_spare_the_clock_has_no_say():
+    quick, slow = (play(200, 1000, lambda now, s=s: s)[0] for s in (0.01, 0.5))
+    assert quick == slow
+    assert len(quick) == 200
+
+
+@given(st.floats(10, 40), st.floats(0, 0.7))
+def test_a_machine_three_times_slower_still_ends_the_schedule_in_time(deadline, onset):
+    rates, end = play(5000, deadline, lambda now: 0.03 if now > onset * deadline else 0.01)
+    assert deadline - 3.5 < end < deadline - 2  # the reserve for scoring has tripled too
+    assert max(rates) > 0.99
+    assert rates[-1] < 0.01
+
+
+def t4(step_seconds):
+    return Speed(512 / step_seconds, 4 * 512 / step_seconds, width=256)
+
+
+@pytest.mark.parametrize("step_seconds", [0.008, 0.025, 0.06, 0.12, 0.25])
+def test_the_full_size_plan_matches_the_leaders_on_two_simulated_t4s(step_seconds):
+    ensemble = plan_ensemble(Settings(), QUORA, t4(step_seconds), seconds=6600, workers=2)
+    assert ensemble.recipe.network.width >= 128
+    assert ensemble.recipe.phases[-1].batch == 512
+    assert len(ensemble.shares) >= 10
+    assert min(ensemble.shares) > 0.75
+    assert ensemble.seconds <= 6600
+
+
+@given(st.floats(120, 7000), st.floats(0.01, 0.3))
+def test_more_work_than_time_uses_most_of_it(seconds, step_seconds):
+    ensemble = plan_ensemble(Settings(members=1000), QUORA, t4(step_seconds), seconds, workers=2)
+    assert 0.87 * seconds <= ensemble.seconds <= seconds

@@ -1,0 +1,105 @@
+import csv
+import io
+
+import pytest
+
+from insincere.errors import UserError
+from insincere.inputs import COMPETITION, find_inputs
+from insincere.questions import read_questions
+from insincere.settings import Settings
+
+HEADER = ["qid", "question_text", "target"]
+TEXTS = ["NA", "null", "???", "", "\N{FIRE}", "x " * 50_000, 'a, "b"; c\td', "two\nlines", "1e5"]
+IDS = ["007", "7", "1e5", "100000", "NA", *(f"q{n}" for n in range(55))]
+ROWS = [[name, TEXTS[n % len(TEXTS)], str(n % 2)] for n, name in enumerate(IDS)]
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return text.getvalue()
+
+
+def read(folder, train, test="qid,question_text\nt1,Why?\n", **settings):
+    (folder / "train.csv").write_bytes(train if isinstance(train, bytes) else train.encode())
+    (folder / "test.csv").write_bytes(test.encode())
+    return read_questions(find_inputs(folder), Settings(**settings))
+
+
+CLEAN = saved([HEADER, *ROWS])
+FORMS = {
+    "clean": CLEAN,
+    "BOM": "\ufeff" + CLEAN,
+    "CRLF": saved([HEADER, *ROWS], lineterminator="\r\n"),
+    "semicolons": saved([HEADER, *ROWS], delimiter=";"),
+    "tabs": saved([HEADER, *ROWS], delimiter="\t"),
+    "all quoted": saved([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
+    "header spelling": saved([[" QID", "Question Text ", "TARGET"], *ROWS]),
+    "columns": saved([[c, "x", b, a] for a, b, c in [HEADER, *ROWS]]),
+    "blank rows": saved([HEADER, [], *ROWS[:9], ["", "", ""], ["  "], *ROWS[9:], [], []]),
+    "title": 'Export of 5" disks, March\n\n' + CLEAN,
+    "decimal labels": saved([HEADER, *([a, b, c + ",0"] for a, b, c in ROWS)], delimiter=";"),
+    "no last line break": CLEAN.rstrip("\n"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_as_people_save_it_gives_the_clean_result(tmp_path, form):
+    questions = read(tmp_path, FORMS[form])
+    assert questions.ids.to_pylist() == [*IDS, "t1"]
+    assert questions.texts.to_pylist() == [*(row[1] for row in ROWS), "Why?"]
+    assert questions.labels.tolist() == [int(row[2]) for row in ROWS]
+    assert questions.fingerprint() == read(tmp_path, CLEAN).fingerprint()
+
+
+NEXT = CLEAN.count("\n") + 1
+REFUSED = {
+    f"line {NEXT}: duplicate id '007', first seen on line 2": CLEAN + "007,Again?,0\n",
+    f"line {NEXT + 1}: the label must be 0 or 1, not '2'": CLEAN + "\nz,Two?,2\n",
+    f"line {NEXT}: the label must be 0 or 1, not ''": CLEAN + "z,Cut sho",
+    f"line {NEXT}: the id is empty": CLEAN + ",Who?,0\n",
+    f"line {NEXT}: 4 cells under a header of 3": CLEAN + "z,One, two?,0\n",
+    f"line {NEXT}: a quotation mark is not closed": CLEAN + 'z,"Open?,0\ny,Next?,1\n',
+    f"line {NEXT}: this is not UTF-8": CLEAN.encode() + b"z,caf\xe9,0\n",
+    f"line {NEXT}: the text is over the limit": CLEAN + f"z,{'x' * 1_000_001},0\n",
+    "line 1: this is not UTF-8": CLEAN.encode("utf-16"),
+    "line 1: the header needs one column 'target'": CLEAN.replace("target", "label"),
+    "one class only": saved([HEADER, *([a, b, "0"] for a, b, _ in ROWS)]),
+    "too few rows": saved([HEADER, *ROWS[:12]]),
+    "too few rows: 0": saved([HEADER]),
+    "is empty": "\n",
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_bad_file_gets_its_name_line_and_cause(tmp_path, message):
+    with pytest.raises(UserError, match=rf"train\.csv.*{message}"):
+        read(tmp_path, REFUSED[message])
+
+
+def test_a_stray_quotation_mark_does_not_swallow_test_rows(tmp_path):
+    test = 'qid,question_text\na,"Open?\nb,Lost?\nc,"Closed" by luck?\n'
+    with pytest.raises(UserError, match=r"test\.csv, line 2: a quotation mark"):
+        read(tmp_path, CLEAN, test)
+
+
+def test_columns_are_settings(tmp_path):
+    names = {"id_column": "key", "text_column": "body", "label_column": "spam"}
+    questions = read(tmp_path, saved([[*names.values()], *ROWS]), "body,key\nHi,k\n", **names)
+    assert (questions.ids[-1].as_py(), questions.texts[-1].as_py()) == ("k", "Hi")
+
+
+@pytest.mark.parametrize("layout", [f"competitions/{COMPETITION}", COMPETITION, ".", "other"])
+def test_every_kaggle_layout_is_found(tmp_path, layout):
+    (folder := tmp_path / layout).mkdir(parents=True, exist_ok=True)
+    (folder / "train.csv").touch()
+    (folder / "TEST.CSV").touch()
+    assert find_inputs(None, [tmp_path / "absent", tmp_path]).test == folder / "TEST.CSV"
+
+
+def test_files_past_the_limit_are_refused_unread(tmp_path):
+    (tmp_path / "test.csv").touch()
+    with (tmp_path / "train.csv").open("wb") as file:
+        file.truncate(2_000_000_001)
+    with pytest.raises(UserError, match="the limit is 2,000,000,000"):
+        find_inputs(tmp_path)

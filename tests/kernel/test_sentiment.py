@@ -1,0 +1,56 @@
+from unittest.mock import patch
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nltk.sentiment.vader import SentimentIntensityAnalyzer, VaderConstants
+
+from insincere import sentiment
+from insincere.budget import Guard
+from insincere.inputs import find_inputs
+from insincere.questions import read_questions
+from insincere.settings import Settings
+
+LEXICON = sentiment.find_lexicon()[1]
+OURS = sentiment.Analyzer(LEXICON)
+with patch("nltk.data.load", return_value=LEXICON):
+    THEIRS = SentimentIntensityAnalyzer()
+
+PLAIN = "good bad hate love kind of but not never so this at least very sort isn't a I :) :D <3 no"
+PHRASES = [*PLAIN.split(), *VaderConstants.SPECIAL_CASE_IDIOMS, "kind of", "barely", "caf\xe9"]
+marks = st.sampled_from([""] * 12 + [*VaderConstants.PUNC_LIST, "(", "...", "#"])
+cases = st.sampled_from([str, str, str.upper, str.title])
+chunks = st.builds(
+    lambda before, case, phrase, after, gap: before + case(phrase) + after + gap,
+    marks, cases, st.sampled_from(PHRASES), marks, st.sampled_from("     \n\xa0\x1c-"),
+)  # fmt: skip
+
+
+@settings(max_examples=1500)
+@given(st.lists(chunks, max_size=10).map("".join) | st.text())
+def test_every_score_equals_nltks(text):
+    assert OURS.compound(text) == THEIRS.polarity_scores(text)["compound"]
+
+
+def test_every_question_scores_as_in_nltk(data):
+    texts = read_questions(find_inputs(data), Settings()).texts
+    expected = [THEIRS.polarity_scores(text)["compound"] for text in texts.to_pylist()]
+    assert sentiment.compound_scores(texts, LEXICON, Guard()).tolist() == expected
+
+
+def test_rows_past_the_deadline_stay_unscored(monkeypatch):
+    monkeypatch.setattr(sentiment, "ROWS_A_CHECK", 2)
+    scores = sentiment.compound_scores(pa.array(["good"] * 3), LEXICON, Guard(deadline=0))
+    assert np.isnan(scores).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("effect", "source"), [(["good\t2"], "nltk"), (LookupError, "vaderSentiment")]
+)
+def test_nltks_lexicon_comes_first(effect, source):
+    with patch("nltk.data.load", side_effect=effect):
+        name, lexicon = sentiment.find_lexicon()
+    assert name == source
+    assert sentiment.Analyzer(lexicon).compound("good") > 0
