@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from insincere.split import Rows
 from insincere.tokens import PADDING, Tokens
 
-# Rows whose lengths differ by up to this factor share batches. A full sort would pad less, but
-# long questions are more often insincere, so batches of one length give lopsided steps.
-LENGTH_SPREAD = 1.3
+LENGTH_SPREAD = 1.5  # rows within this factor share batches; a full sort costs accuracy
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 class Batch(NamedTuple):
@@ -43,7 +42,10 @@ class Batcher:
         # The classes' edges move every epoch, so that rows meet new neighbours.
         classes = np.log(self.lengths[rows]) / np.log(LENGTH_SPREAD) + random.random()
         groups = np.array_split(rows[np.argsort(classes.astype(np.int8), kind="stable")], steps)
-        return [groups[step] for step in random.permutation(steps) if len(groups[step])]
+        # Long questions are more often insincere, so a run of long batches would drag the weights
+        # one way. Golden-ratio steps visit every length evenly.
+        turns = (np.arange(steps) * GOLDEN_RATIO + random.random()) % 1
+        return [groups[place] for place in turns.argsort().argsort() if len(groups[place])]
 
     def in_length_order(self, rows: Rows, tokens_a_batch: int) -> list[Rows]:
         """Places in `rows`, in batches of about equal work."""
@@ -58,6 +60,8 @@ def draw_chances(
     """Each row's chance of being in an epoch that has all positives and `share` of the negatives.
 
     Most negatives are obvious and teach little, so those that the linear model doubts come first.
+    Drawn rows get no correcting weight: the network then leans to what the linear model gets
+    wrong, and the two blend better.
     """
     negative = labels == 0
     chances = np.ones(len(labels))

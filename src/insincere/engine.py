@@ -14,7 +14,7 @@ from insincere.model import Classifier, Tensor
 from insincere.recipe import Aims, Network
 
 BATCH_SHAPES = [((None,), "int32"), ((None, None), "int32"), ((None, None), "int32")]
-STEP_SHAPES = [*BATCH_SHAPES, ((None, 4), "float32"), ((4,), "float32")]
+STEP_SHAPES = [*BATCH_SHAPES, ((None, 3), "float32"), ((4,), "float32")]
 
 
 def claim(device: Device) -> None:
@@ -48,11 +48,13 @@ class Engine:
     def __init__(self, network: Network, table: keras.Layer, cudnn: bool) -> None:
         self.network, self.cudnn = network, cudnn
         self.model = Classifier(network, table, 0.0, cudnn)
-        self.model.compile(keras.optimizers.Adam(), jit_compile=False)
+        adam = keras.optimizers.Adam(weight_decay=network.weight_decay or None)
+        adam.exclude_from_weight_decay(var_names=["bias", "embeddings"])
+        self.model.compile(adam, jit_compile=False)
         self.optimizer = self.model.optimizer  # with loss scaling, under mixed precision
         self.optimizer.build(self.model.trainable_variables)
         # Moments start at zero; only scalars, such as the loss scale, need remembering.
-        self.scalars = [None if v.shape else v.numpy() for v in self.optimizer.variables]
+        self.scalars = [None if v.ndim else v.numpy() for v in self.optimizer.variables]
         self.step_graph = traced(self.step_on_tensors, STEP_SHAPES)
         self.logits_graph = traced(lambda *batch: self.model(batch)[0], BATCH_SHAPES)
 

@@ -1,5 +1,6 @@
 """Members and the linear model to one set of scores and one cut."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,8 +13,9 @@ from insincere.settings import Settings
 from insincere.split import Scores
 from insincere.threshold import Floats, best_cut
 
-USUAL_WEIGHTS = (0.75, 0.25)  # of the networks' mean logit and the linear model's
+USUAL_WEIGHTS = (0.85, 0.25)  # of the networks' mean logit and the linear model's
 USUAL_SPREAD = 0.15  # a small holdout moves the weights little; a large one decides them
+CUT_LEAN = 0.9  # in cross-validation, a little below the expected cut lost least F1
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,13 @@ def blend(
 
 
 def mean_of(members: Sequence[Member]) -> Scores:
-    """A member that the clock shortened counts for less. Only watched ones are judged."""
+    """Each cell has an equal say, however quick. A member that the clock shortened has less."""
     watched = [member for member in members if member.order.watched]
 
     def mean(group: Sequence[Member], part: str) -> Floats:
-        logits = [getattr(member.scores, part) for member in group]
-        return np.asarray(np.average(logits, 0, [member.share_trained for member in group]))
+        counts = Counter(member.order.recipe.network.cell for member in group)
+        weights = [one.share_trained / counts[one.order.recipe.network.cell] for one in group]
+        return np.asarray(np.average([getattr(one.scores, part) for one in group], 0, weights))
 
     return Scores(mean(watched, "held"), mean(watched, "seen"), mean(members, "test"))
 
@@ -78,4 +81,4 @@ def cut_for(scores: Scores, labels: NDArray[np.int8], settings: Settings) -> flo
     if settings.cut == "exact":
         return best_cut(labels, scores.held)[0]
     chances = np.concatenate([scores.held, scores.test])
-    return best_cut(chances, chances)[0]
+    return CUT_LEAN * best_cut(chances, chances)[0]

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from insincere.embeddings import Embedding, combined
 from insincere.settings import Settings
-from insincere.split import Rows
 from insincere.tokens import Tokens
 
 
@@ -25,15 +24,10 @@ class Features:
     def table(self) -> NDArray[np.float16]:
         return combined(self.embeddings, self.tokens, self.settings)
 
-    def targets(self, rows: Rows, weights: NDArray[np.float64]) -> NDArray[np.float32]:
-        """Per training row: the label and its weight, the sentiment and its weight."""
-        scored = ~np.isnan(self.compound[rows])
-        sentiment = (np.nan_to_num(self.compound[rows]) + 1) / 2
-        targets = np.zeros((len(self.labels), 4), np.float32)
-        targets[rows] = np.column_stack(
-            [self.labels[rows], weights * np.mean(1 / weights), sentiment, scored]
-        )
-        return targets
+    def targets(self) -> NDArray[np.float32]:
+        """Per training row: the label, the sentiment from 0 to 1, and whether that was scored."""
+        sentiment = (np.nan_to_num(self.compound) + 1) / 2
+        return np.column_stack([self.labels, sentiment, ~np.isnan(self.compound)]).astype("float32")
 
 
 @dataclass(frozen=True)

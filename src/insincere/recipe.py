@@ -14,9 +14,14 @@ class Network:
     width: int
     projection: int
     dense: int
+    vector_dropout: float
     input_dropout: float
     dropout: float
+    weight_decay: float
     train_vectors: bool
+
+    def __str__(self) -> str:
+        return f"{self.cell} {self.width}"
 
 
 class Aims(NamedTuple):
@@ -48,33 +53,49 @@ class Recipe:
 
 
 class Size(NamedTuple):
-    """What the settings leave to be derived."""
+    """What the settings leave to be derived. Members take the cells in turn."""
 
+    cells: tuple[str, ...]
     width: int
     projection: int
+    vector_dropout: float
+    weight_decay: float
     negatives: float
     rate: float
     batch: int
     epochs: int
 
 
+# SMALL was chosen by cross-validation, FULL follows the competition's leaders, MIDDLE lies between.
+SMALL = Size(("gru", "bag"), 64, 128, 0.4, 0.5, negatives=0.3, rate=0.0035, batch=128, epochs=8)
+MIDDLE = Size(("gru", "bag"), 128, 128, 0.2, 0.2, negatives=0.5, rate=0.003, batch=256, epochs=6)
+FULL = Size(("gru", "lstm"), 256, 256, 0.1, 0.0, negatives=1.0, rate=0.002, batch=512, epochs=5)
+
+
 def ideal_size(rows: int) -> Size:
-    """Small sets follow cross-validation; the competition's size follows its published leaders."""
-    if rows < 150_000:
-        return Size(96, 128, negatives=0.3, rate=0.003, batch=min(128, rows // 20 + 8), epochs=5)
-    if rows < 600_000:
-        return Size(128, 128, negatives=0.5, rate=0.003, batch=256, epochs=5)
-    return Size(256, 256, negatives=1.0, rate=0.002, batch=512, epochs=5)
+    if rows < 120_000:
+        return SMALL._replace(batch=min(SMALL.batch, 16 + rows // 100))
+    return MIDDLE if rows < 500_000 else FULL
+
+
+def cells_of(settings: Settings, size: Size) -> tuple[str, ...]:
+    return (settings.cell,) if settings.cell else size.cells
 
 
 def recipe_for(settings: Settings, size: Size, member: int) -> Recipe:
+    cells = cells_of(settings, size)
+    cell, width = cells[member % len(cells)], chosen(settings.width, size.width)
+    projection = chosen(settings.projection, size.projection)
+    bag = cell == "bag"  # it spends what recurrence would cost on two wider layers
     network = Network(
-        cell=("gru", "lstm")[member % 2] if settings.cell == "both" else settings.cell,
-        width=chosen(settings.width, size.width),
-        projection=chosen(settings.projection, size.projection),
-        dense=settings.dense,
-        input_dropout=settings.input_dropout,
+        cell=cell,
+        width=width,
+        projection=2 * projection if bag else projection,
+        dense=width if bag else settings.dense,
+        vector_dropout=chosen(settings.vector_dropout, size.vector_dropout),
+        input_dropout=0.0 if bag else settings.input_dropout,
         dropout=settings.dropout,
+        weight_decay=chosen(settings.weight_decay, size.weight_decay),
         train_vectors=settings.train_vectors,
     )
     return Recipe(network, phases_for(settings, size), chosen(settings.negatives, size.negatives))

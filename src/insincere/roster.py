@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 
 from insincere.crew import Crew, JobFailed, Worker
@@ -13,7 +13,7 @@ from insincere.devices import Device
 from insincere.jobs import Jobs
 from insincere.member import Member, order_for
 from insincere.plan import Load, Speed, choose_size, seconds_for_member
-from insincere.recipe import Size, recipe_for
+from insincere.recipe import Recipe, cells_of, recipe_for
 from insincere.record import Record
 from insincere.results import Results
 
@@ -29,6 +29,7 @@ class Roster:
     load: Load
     workers: int
     features_ready: Future[bool]
+    compile_seconds: float = 0.0
     taken: set[int] = field(default_factory=set)
     failures: Counter[int] = field(default_factory=Counter)
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -63,26 +64,34 @@ class Roster:
             stage.summary = str(device)
         if not self.features_ready.result():
             return
-        speed = self.measure(slot, worker, device)
-        size = choose_size(self.jobs.settings, self.load, speed, self.seconds_left, self.workers)
-        while (index := self.take(slot)) is not None:
+        settings = self.jobs.settings
+        trial = recipe_for(settings, self.load.ideal, slot)
+        speeds = {trial.network: self.measure(slot, worker, device, trial)}
+        size = choose_size(
+            settings, self.load, speeds[trial.network], self.seconds_left, self.workers
+        )
+        while (index := self.take(slot, len(cells_of(settings, size)))) is not None:
+            recipe = recipe_for(settings, size, index)
             try:
-                member = self.train(worker, device, index, size, speed)
+                if recipe.network not in speeds:
+                    if self.results.members and self.seconds_left < self.compile_seconds * 2:
+                        return
+                    speeds[recipe.network] = self.measure(slot, worker, device, recipe)
+                member = self.train(worker, device, index, recipe, speeds[recipe.network])
             except JobFailed:
                 self.give_back(index)
                 raise
             if member is None:
                 return
             self.results.add_member(member, str(device), slot)
-            speed = member.speed
+            speeds[recipe.network] = member.speed
 
-    def take(self, slot: int) -> int | None:
-        """The lowest free member, or the next if that lets a worker keep to one compiled cell."""
+    def take(self, slot: int, cells: int) -> int | None:
+        """The lowest free member, of the worker's own cell while any is left: that is compiled."""
         with self.lock:
             free = set(range(self.jobs.settings.members)) - self.taken
-            detour = 2 if self.workers > 1 else 0
-            index = min(free, key=lambda n: n + detour * ((n - slot) % 2), default=None)
-            if index is not None:
+            own = {n for n in free if (n - slot) % cells == 0 and self.workers >= cells}
+            if (index := min(own or free, default=None)) is not None:
                 self.taken.add(index)
             return index
 
@@ -91,23 +100,19 @@ class Roster:
             self.failures[index] += 1
             self.taken.remove(index)
 
-    def measure(self, slot: int, worker: Worker, device: Device) -> Speed:
-        settings, deadline = self.jobs.settings, self.record.budget.work_ends
-        order = order_for(settings, recipe_for(settings, self.load.ideal, slot), slot)
+    def measure(self, slot: int, worker: Worker, device: Device, recipe: Recipe) -> Speed:
+        order, deadline = order_for(self.jobs.settings, recipe, 0), self.record.budget.work_ends
         with self.record.stage(f"measure worker {slot + 1}", worker, deadline) as (stage, guard):
             speed = worker.call(partial(self.jobs.measure, device, order), guard)
-            stage.summary = (
-                f"trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
-            )
-        self.record.facts["measured_speed"] = asdict(speed)
+            stage.summary = f"{recipe.network} trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
+        self.compile_seconds = max(self.compile_seconds, stage.seconds)
         return speed
 
     def train(
-        self, worker: Worker, device: Device, index: int, size: Size, speed: Speed
+        self, worker: Worker, device: Device, index: int, recipe: Recipe, speed: Speed
     ) -> Member | None:
         """None if there is no time to start it."""
         settings, left = self.jobs.settings, self.seconds_left
-        recipe = recipe_for(settings, size, index)
         turns = math.ceil((settings.members - index) / self.workers)
         first = not self.results.members
         seconds = seconds_for_member(*self.load.seconds(recipe, speed), left, turns, first)
@@ -117,7 +122,7 @@ class Roster:
         deadline = time.monotonic() + seconds
         with self.record.stage(f"member {index + 1}", worker, deadline) as (stage, guard):
             member = worker.call(partial(self.jobs.train, device, order), guard)
-            stage.summary = f"{recipe.network.cell.upper()} {recipe.network.width} on {device}"
+            stage.summary = f"{recipe.network} on {device}"
             if member.share_trained < 1:
                 stage.summary += f", shortened to {member.share_trained:.0%} of its steps to fit"
         return member

@@ -24,7 +24,7 @@ class Settings:
 
     budget: float = about(KAGGLE_SECONDS - MARGIN_SECONDS, "seconds from start to exit", least=0.1)
     seed: int = about(0, "seeds the split and every member")
-    members: int = about(40, "most networks to train; 0 keeps to the linear model", most=10_000)
+    members: int = about(60, "most networks to train; 0 keeps to the linear model", most=10_000)
 
     id_column: str = about("qid", "the column of ids")
     text_column: str = about("question_text", "the column of texts")
@@ -42,12 +42,14 @@ class Settings:
     refine_vectors: bool = about(True, "look-up chain, centring, equal lengths and word traits")
     train_vectors: bool = about(False, "let training change the vectors")
 
-    cell: str = about("both", "the recurrent cell; both takes turns", "both", "gru", "lstm")
+    cell: str | None = about(None, "bag pools words without recurrence", "gru", "lstm", "bag")
     width: int | None = about(None, "recurrent units in each direction", least=1, most=2048)
-    projection: int | None = about(None, "width that vectors are projected to; 0 for none")
-    dense: int = about(0, "units of a ReLU layer after the pooling; 0 for none")
-    input_dropout: float = about(0.2, "spatial dropout before the recurrent layer", most=0.95)
-    dropout: float = about(0.1, "dropout before the heads", most=0.95)
+    projection: int | None = about(None, "ReLU units that vectors pass first", most=4096)
+    dense: int = about(0, "ReLU units between a recurrent layer's pooling and the heads", most=4096)
+    vector_dropout: float | None = about(None, "dropout on each word's vector", most=0.95)
+    input_dropout: float = about(0.1, "spatial dropout before the recurrent layer", most=0.95)
+    dropout: float = about(0.2, "dropout before the heads", most=0.95)
+    weight_decay: float | None = about(None, "decoupled from the gradient, as in AdamW")
 
     loss: str = about("bce", "the label's loss", "bce", "soft-f1", "bce+soft-f1")
     rate: float | None = about(None, "peak learning rate", least=1e-9)
@@ -69,8 +71,9 @@ class Settings:
 
 NOTEBOOK = {
     "members": 1, "tokenizer": "notebook", "vocabulary": 50_000, "vectors": "glove",
-    "refine_vectors": False, "projection": 0, "schedule": "constant", "negatives": 1.0,
-    "sentiment_weight": 0.0, "watched": None, "blend_linear": False, "cut": "exact",
+    "refine_vectors": False, "projection": 0, "vector_dropout": 0, "dropout": 0.1,
+    "weight_decay": 0, "schedule": "constant", "negatives": 1, "sentiment_weight": 0,
+    "watched": None, "blend_linear": False, "cut": "exact",
 }  # fmt: skip
 SMALL_LSTM = NOTEBOOK | {"length": 50, "cell": "lstm", "width": 32, "input_dropout": 0.1}
 SMALL_GRU = NOTEBOOK | {"length": 100, "cell": "gru", "width": 64, "input_dropout": 0, "dense": 16}

@@ -32,6 +32,7 @@ class Trainer:
         claim(device)
         self.features, self.device = features, device
         self.batcher = Batcher(features.tokens)
+        self.targets = features.targets()
         self.table = word_table(features.table(), features.settings.train_vectors)
         # A CPU is quickest while a batch fits its cache, a GPU with far more.
         self.scoring_tokens = 2**13 if device.gpu is None else 2**17
@@ -40,9 +41,9 @@ class Trainer:
     def engine(self, network: Network) -> Engine:
         if network not in self.engines:
             engine = self.engines[network] = Engine(network, self.table, self.device.cudnn)
-            # Trace now, so that no step's time includes it. At a rate of 0 nothing is learned.
+            # Graphs are optimised at their first run, which no step's time should include.
             batch = self.batcher.batch(np.arange(2))
-            engine.step_graph(*batch, np.zeros((2, 4), np.float32), np.zeros(4, np.float32))
+            engine.step_graph(*batch, self.targets[:2], np.zeros(4, np.float32))
             engine.logits(batch)
         return self.engines[network]
 
@@ -102,11 +103,10 @@ class Training:
         labels = trainer.features.labels[self.rows]
         doubts = np.zeros(len(labels)) if lesson.linear is None else lesson.linear[self.rows]
         self.chances = draw_chances(labels, doubts, self.recipe.negatives)
-        self.targets = trainer.features.targets(self.rows, weights=1 / self.chances)
         self.engine = trainer.engine(self.recipe.network)
         if self.recipe.network.train_vectors:
             trainer.table.embeddings.assign(trainer.features.table())
-        self.engine.restart(order.seed, math.log(labels.mean() / (1 - labels.mean())))
+        self.engine.restart(order.seed, math.log(labels.sum() / self.chances[labels == 0].sum()))
 
     def run(self) -> Member:
         schedules = [self.run_phase(place) for place in range(len(self.recipe.phases))]
@@ -154,7 +154,6 @@ class Training:
         speed = self.order.speed
         if speed is None:
             return Schedule(phase, steps)
-        speed = speed.at_width(self.recipe.network.width)
         judged = len(self.split.held) + 3 * len(self.split.seen) if self.order.watched else 0
         reserve = scoring_reserve((len(self.split.test) + judged) / speed.scoring, self.guard.left)
         later_share = 1 - phase.epochs / sum(one.epochs for one in (phase, *later))
@@ -170,7 +169,8 @@ class Training:
             yield self.trainer.batcher.shuffled(drawn, self.steps_an_epoch(phase), self.random)
 
     def step(self, rows: Rows, phase: Phase, rate: float) -> None:
-        self.engine.step(self.trainer.batcher.batch(rows), self.targets[rows], phase.aims, rate)
+        batch = self.trainer.batcher.batch(rows)
+        self.engine.step(batch, self.trainer.targets[rows], phase.aims, rate)
 
     def checked_losses(self) -> tuple[float, float]:
         losses = self.engine.losses()

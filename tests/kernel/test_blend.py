@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score
 
 from insincere.ensemble import blend
 from insincere.metrics import f1, sigmoid
+from insincere.recipe import SMALL, recipe_for
 from insincere.settings import Settings, resolve
 from insincere.split import Scores, make_split
 from insincere.submission import prediction_files, replace_files
@@ -36,7 +37,9 @@ def noisy(noise, shift=0.0):
 
 
 def member(index, scores, watched=True):
-    order = SimpleNamespace(index=index, watched=watched)
+    order = SimpleNamespace(
+        index=index, watched=watched, recipe=recipe_for(Settings(), SMALL, index)
+    )
     return SimpleNamespace(order=order, scores=scores, share_trained=1.0)
 
 

@@ -13,7 +13,7 @@ from insincere.settings import PRESETS, resolve
 VECTORS = np.random.default_rng(0).normal(size=(6, 8)).astype(np.float16)
 FORWARD, BACKWARD = np.int32([[1, 2, 3], [4, 0, 0]]), np.int32([[3, 2, 1], [4, 0, 0]])
 BATCH = Batch(np.arange(6, dtype=np.int32), FORWARD, BACKWARD)
-TARGETS = np.float32([[1, 1, 0.9, 1], [0, 1, 0.2, 1]])
+TARGETS = np.float32([[1, 0.9, 1], [0, 0.2, 1]])
 
 
 def engine_for(member=0, cudnn=False, **chosen):
@@ -60,7 +60,9 @@ def trained(engine, aims=Aims(1, 0, 1), steps=3):  # noqa: B008
     return engine.logits(BATCH)
 
 
-@pytest.mark.parametrize("chosen", [{"cell": "gru"}, {"cell": "lstm"}, {"preset": "gru"}])
+@pytest.mark.parametrize(
+    "chosen", [{"cell": "gru"}, {"cell": "lstm"}, {"cell": "bag"}, {"preset": "gru"}]
+)
 def test_extra_padding_changes_no_prediction(chosen):
     engine = engine_for(**chosen)
     tight = trained(engine)
@@ -79,8 +81,9 @@ def test_a_restarted_engine_keeps_no_trace_of_the_last_member():
     assert np.array_equal(trained(engine), first)
 
 
-def test_mixed_precision_learns(mixed_precision):
-    positive, negative = trained(engine_for(width=16, projection=16), steps=80)
+@pytest.mark.parametrize("cell", ["gru", "bag"])
+def test_mixed_precision_learns(mixed_precision, cell):
+    positive, negative = trained(engine_for(cell=cell, width=16, projection=16), steps=80)
     assert positive > 0.5 > -0.5 > negative
 
 
@@ -93,4 +96,4 @@ def test_vectors_move_only_when_asked(trainable):
 
 def test_soft_f1_still_teaches_in_a_batch_without_positives():
     zeros, ones = np.zeros(4, np.float32), np.ones(4, np.float32)
-    assert soft_f1_loss(zeros, -ones, ones) < soft_f1_loss(zeros, ones, ones)
+    assert soft_f1_loss(zeros, -ones) < soft_f1_loss(zeros, ones)

@@ -1,11 +1,11 @@
 """Make a small Kaggle-shaped folder: generated, or cut from your download."""
 
 import argparse
-import shutil
 from pathlib import Path
 
 from insincere.settings import add_setting_arguments, chosen_settings, resolve
 from kernelpack.errors import KernelpackError
+from kernelpack.lab.provenance import is_generated, mark_generated
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
         train, test = sample.cut_rows(questions, arguments.train, arguments.test, settings.seed)
         sample.write_vectors(output, files, questions.texts.take([*train, *test]))
         sample.write_rows(output, questions, train, test, settings)
-        if (notice := inputs.folder / "GENERATED.txt").exists():
-            shutil.copy(notice, output)
+        if is_generated(inputs.folder):
+            mark_generated(output)
     else:
         generated.write_generated(output, arguments.train, arguments.test, settings.seed)
     origin = f"cut from {arguments.input}" if arguments.input else "generated, not Quora's"

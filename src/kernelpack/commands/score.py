@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from insincere.settings import resolve
+from kernelpack.lab.provenance import is_generated
 from kernelpack.lab.run_record import read_record
 
 
@@ -19,7 +20,6 @@ def run(arguments: argparse.Namespace) -> int:
     stored = read_record(arguments.run)["settings"]
     names = resolve({key: value for key, value in stored.items() if key.endswith("_column")})
     figures = score_run(arguments.run, arguments.answers, names)
-    generated = (arguments.answers.parent / "GENERATED.txt").exists()
-    note = {"data": "generated"} if generated else {}
+    note = {"data": "generated"} if is_generated(arguments.answers.parent) else {}
     print(json.dumps({name: round(value, 4) for name, value in figures.items()} | note))
     return 0

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from insincere.settings import VECTOR_FILES
+from kernelpack.lab.provenance import mark_generated
 
-NOTICE = "These questions, labels and vectors are generated. Scores on them say nothing of Quora.\n"
 POSITIVE_SHARE, MISLABELLED_SHARE, DIMENSIONS = 0.1, 0.015, 300
 WORDS = {
     "group": "cyclists poets gardeners drummers sailors bakers Martians wizards robots pirates",
@@ -64,7 +64,7 @@ def write_generated(
     ) as archive:
         for name, case in ((VECTOR_FILES["glove"], str), (VECTOR_FILES["paragram"], str.lower)):
             archive.writestr(f"{Path(name).stem}/{name}", case(vector_lines(random, filler_words)))
-    (folder / "GENERATED.txt").write_text(NOTICE)
+    mark_generated(folder)
 
 
 def question(insincere: bool, random: np.random.Generator) -> str:

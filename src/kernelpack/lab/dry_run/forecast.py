@@ -16,12 +16,12 @@ from kernelpack.lab.tables import table
 
 
 def speed_of(record: Record) -> Speed | None:
-    """Of whole members where there are any, which is surer than the first short measurement."""
-    speeds = [member["speed"] for member in record["members"] if member["training_seconds"] > 1]
-    if not (speeds := speeds or list(filter(None, [record.get("measured_speed")]))):
+    """The workers' mean, which at equal times gives the right number of members."""
+    latest = {member["worker"]: Speed(**member["speed"]) for member in record["members"]}
+    if not latest:
         return None
-    width = speeds[-1]["width"]
-    alike = [Speed(**speed).at_width(width) for speed in speeds]
+    width = min(speed.width for speed in latest.values())
+    alike = [speed.at_width(width) for speed in latest.values()]
     return Speed(mean(one.training for one in alike), mean(one.scoring for one in alike), width)
 
 

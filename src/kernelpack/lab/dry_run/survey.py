@@ -8,7 +8,7 @@ from pathlib import Path
 from insincere.devices import cpu_devices, gpu_devices
 from insincere.inputs import find_inputs
 from insincere.questions import read_questions
-from insincere.recipe import Recipe, ideal_size, recipe_for
+from insincere.recipe import Recipe, cells_of, ideal_size, recipe_for
 from insincere.settings import resolve
 from insincere.vector_files import find_vector_files
 from kernelpack.kernel import bundle_kernel
@@ -51,7 +51,9 @@ def survey(
         network, members = recipe.network, min(settings.members, workers)
         changes = {"width": network.width, "projection": network.projection, "epochs": 1}
         changes |= {"batch": recipe.phases[-1].batch, "members": members, "budget": budget}
-        return rehearsal.run(rows, changes | {"negatives": recipe.negatives})
+        # A sample would get the quick bag as its second cell, where the full size gets none.
+        cell = {} if "bag" in cells_of(settings, ideal_size(train_rows)) else {"cell": network.cell}
+        return rehearsal.run(rows, changes | {"negatives": recipe.negatives} | cell)
 
     recipe = recipe_for(settings, ideal_size(train_rows), 0)
     records = []

@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from insincere.inputs import find_inputs
 from insincere.submission import replace_files
 from kernelpack.errors import KernelpackError
+from kernelpack.lab.provenance import is_generated
 from kernelpack.lab.report import charts, wording
 from kernelpack.lab.report.analysis import analyse
 from kernelpack.lab.report.comparison import read_comparison
@@ -35,7 +36,7 @@ def write_report(folder: Path, source: Path, arm_name: str | None = None) -> Pat
         record=run.record,
         analysis=inputs and analyse(run, questions_of(run, inputs)),
         learned=learning(run.record["members"]),
-        generated=inputs and (inputs.folder / "GENERATED.txt").exists(),
+        generated=inputs and is_generated(inputs.folder),
     )
     replace_files(folder, {PAGE: page})
     return folder / PAGE
