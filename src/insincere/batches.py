@@ -24,7 +24,7 @@ class Batcher:
     def __init__(self, tokens: Tokens) -> None:
         self.numbers, self.offsets = np.asarray(tokens.numbers), np.asarray(tokens.offsets)
         self.lengths = np.diff(self.offsets).astype(np.int16)
-        self.place_of = np.zeros(len(tokens.words), np.int32)
+        self.place_of = np.zeros(len(tokens.counts), np.int32)
 
     def batch(self, rows: Rows) -> Batch:
         lengths = self.lengths[rows, None]

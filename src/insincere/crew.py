@@ -24,6 +24,8 @@ from insincere.errors import UserError
 T = TypeVar("T")
 Job = Callable[[Guard], T]
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# glibc otherwise hands large freed blocks back at once, and every reuse pays for fresh pages.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**27), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 class JobFailed(Exception):
@@ -43,7 +45,13 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.noise,
-            env={**os.environ, **ONE_THREAD, **environment, "PYTHONPATH": os.pathsep.join(paths)},
+            env={
+                **os.environ,
+                **ONE_THREAD,
+                **KEEP_FREED_MEMORY,
+                **environment,
+                "PYTHONPATH": os.pathsep.join(paths),
+            },
         )
         self.pid = self.process.pid
         self.busy = False

@@ -6,6 +6,7 @@ from typing import Any
 
 import joblib
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from insincere.embeddings import Embedding, combined
@@ -45,3 +46,13 @@ class Shelf:
 
     def get(self, name: str) -> Any:
         return joblib.load(self.folder / name, mmap_mode="r")
+
+    def put_texts(self, texts: pa.StringArray) -> None:
+        """As plain arrays, which can be mapped where Arrow's own would be copied."""
+        self.put(
+            "texts", (len(texts), [np.frombuffer(part, np.uint8) for part in texts.buffers()[1:]])
+        )
+
+    def texts(self) -> pa.StringArray:
+        count, parts = self.get("texts")
+        return pa.StringArray.from_buffers(count, *map(pa.py_buffer, parts))

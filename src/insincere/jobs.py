@@ -47,16 +47,16 @@ class Jobs:
         from insincere.questions import read_questions
 
         questions = read_questions(inputs, self.settings)
-        self.shelf.put("texts", questions.texts)
+        self.shelf.put_texts(questions.texts)
         self.shelf.put("labels", questions.labels)
         test_ids = questions.ids[len(questions.labels) :].to_pylist()
         return Rollcall(test_ids, questions.labels, questions.facts())
 
     def tokens(self, guard: Guard) -> tuple[int, int]:
         gc.disable()  # millions of small lists, none in a cycle
-        tokens = tokenize(self.shelf.get("texts"), self.settings)
+        tokens = tokenize(self.shelf.texts(), self.settings)
         self.shelf.put("tokens", tokens)
-        return len(tokens.numbers), len(tokens.words)
+        return len(tokens.numbers), len(tokens.counts)
 
     def vectors(self, file: VectorFile, guard: Guard) -> tuple[float, str]:
         """The share of tokens that got a vector, and why the scan ended early, if it did."""
@@ -73,7 +73,7 @@ class Jobs:
         from insincere.sentiment import compound_scores, find_lexicon
 
         source, lexicon = find_lexicon()
-        texts = self.shelf.get("texts")[: len(self.shelf.get("labels"))]
+        texts = self.shelf.texts()[: len(self.shelf.get("labels"))]
         compound = compound_scores(texts, lexicon, guard)
         self.shelf.put("compound", compound)
         return source, int(np.isnan(compound).sum())

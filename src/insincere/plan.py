@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from insincere.recipe import Recipe, Size, ideal_size, recipe_for
+from insincere.recipe import SMALL, Recipe, Size, ideal_size, recipe_for
 from insincere.settings import Settings
 
 GOOD_ENSEMBLE = 10  # the leaders' gains levelled off near here
@@ -56,7 +56,7 @@ def choose_size(settings: Settings, load: Load, speed: Speed, seconds: float, wo
             return size
     if members_that_fit(thinned) >= workers:
         return thinned
-    return thinned._replace(width=64, projection=64)
+    return thinned._replace(width=SMALL.width)
 
 
 def seconds_for_member(

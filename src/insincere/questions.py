@@ -80,8 +80,8 @@ def checked_texts(table: Table) -> pa.StringArray:
     if (row := first(pc.greater(pc.utf8_length(texts), MOST_CHARACTERS))) is not None:
         raise table.error(row, f"the text is over the limit of {MOST_CHARACTERS:,} characters")
     # A stray quotation mark swallows the rows after it, and pandas lets that pass.
-    spanning = texts.filter(pc.match_substring(texts, "\n"))
-    if first(pc.match_substring_regex(spanning, rf"\n\S+\{table.layout.separator}\S")) is not None:
+    like_a_row = rf"[\r\n]\S+\{table.layout.separator}"
+    if first(pc.match_substring_regex(texts, like_a_row)) is not None:
         check_rows(table.layout)
     return texts
 

@@ -104,7 +104,8 @@ class Roster:
         order, deadline = order_for(self.jobs.settings, recipe, 0), self.record.budget.work_ends
         with self.record.stage(f"measure worker {slot + 1}", worker, deadline) as (stage, guard):
             speed = worker.call(partial(self.jobs.measure, device, order), guard)
-            stage.summary = f"{recipe.network} trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
+            rates = f"trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
+            stage.summary = f"{recipe.network} {rates}"
         self.compile_seconds = max(self.compile_seconds, stage.seconds)
         return speed
 

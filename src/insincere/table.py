@@ -18,6 +18,7 @@ from insincere.errors import UserError
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ class Layout:
         csv.field_size_limit(2**31 - 1)
         with self.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
             lines = islice(file, self.lines_above + 1, None)
-            reader = csv.reader(lines, delimiter=self.separator, strict=strict)
+            reader = csv.reader(
+                lines, delimiter=self.separator, skipinitialspace=True, strict=strict
+            )
             line = first = self.lines_above + 2
             try:
                 for cells in reader:
@@ -61,12 +64,16 @@ class Table:
 def read_table(path: Path, wanted: Sequence[str]) -> Table:
     """The `wanted` columns, without the rows in which all of them are blank."""
     layout = find_header(path, wanted)
-    frame = read_frame(layout)
-    columns = [pa.array(frame[layout.names.index(plain(name))], pa.string()) for name in wanted]
-    filled = np.zeros(len(frame), bool)
+    places = [layout.names.index(plain(name)) for name in wanted]
+    blocks = [[pa.array(frame[place], pa.string()) for place in places] for frame in frames(layout)]
+    columns = [pa.concat_arrays(parts)[1:] for parts in zip(*blocks, strict=True)]
+    blank = np.arange(len(columns[0]))
     for column in columns:
-        filled |= np.asarray(pc.binary_length(pc.utf8_trim_whitespace(column))) > 0
-    return Table(layout, [column.filter(filled) for column in columns], np.flatnonzero(filled))
+        blank = blank[np.asarray(pc.equal(pc.utf8_trim_whitespace(column.take(blank)), ""))]
+    filled = np.delete(np.arange(len(columns[0])), blank)
+    return Table(
+        layout, [column.take(filled) if len(blank) else column for column in columns], filled
+    )
 
 
 def plain(name: str) -> str:
@@ -101,29 +108,33 @@ def sniff(path: Path, lines_above: int, line: str) -> Layout:
     return Layout(path, separator, lines_above, [plain(name) for name in names])
 
 
-def read_frame(layout: Layout) -> pd.DataFrame:
+def frames(layout: Layout) -> Iterator[pd.DataFrame]:
+    """The header and the rows under it, in blocks that fit the cache."""
+    # pandas drops surplus cells from a block's first row unasked, so a spare column catches them.
+    spare = len(layout.names)
     try:
         with layout.path.open(encoding="utf-8-sig", newline="") as file:
             for _ in range(layout.lines_above):
                 file.readline()
-            # With the header read as a row, a longer row is an error and never becomes an index.
-            frame = pd.read_csv(
-                file, sep=layout.separator, header=None, dtype=object, na_filter=False,
-                skip_blank_lines=False, skipinitialspace=True,
-            )  # fmt: skip
+            for frame in pd.read_csv(
+                file, sep=layout.separator, names=range(spare + 1), dtype=object, na_filter=False,
+                skip_blank_lines=False, skipinitialspace=True, chunksize=ROWS_AT_ONCE,
+            ):  # fmt: skip
+                if frame[spare].to_numpy().any():
+                    raise pd.errors.ParserError("a row has more cells than the header")
+                yield frame
     except UnicodeDecodeError as error:
         line = next(line for line, cells in layout.records() if "\ufffd" in "".join(cells))
         raise layout.error(line, "this is not UTF-8 text; save the file as CSV UTF-8") from error
     except pd.errors.ParserError as error:
         check_rows(layout)
         raise UserError(f"{layout.path}: {error}") from error
-    return frame.iloc[1:]
 
 
 def check_rows(layout: Layout) -> None:
     """Refuse the first row with a stray quotation mark or too many cells."""
     for line, cells in layout.records(strict=True):
-        if len(cells) > len(layout.names):
+        if any(cells[len(layout.names) :]):
             raise layout.error(
                 line,
                 f"{len(cells)} cells under a header of {len(layout.names)}; "

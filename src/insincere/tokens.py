@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from insincere.settings import Settings
 
+ROWS_AT_ONCE = 10_000  # the working arrays then stay in the cache
 PADDING, UNKNOWN = 0, 1
 RESERVED = ["<padding>", "<unknown>"]  # no token looks like this under either set of rules
 # Contractions split as they do in the vector files: "do", "n't".
@@ -28,49 +30,57 @@ RULES: dict[str, Callable[[str], list[str]]] = {
 class Tokens:
     """Row r is `numbers[offsets[r]:offsets[r + 1]]`, never empty. Words are commonest first."""
 
-    words: list[str]
+    word_lines: str  # one string passes between processes far quicker than a list
     counts: NDArray[np.int64]
     numbers: NDArray[np.int32]
     offsets: NDArray[np.int64]
 
+    @cached_property
+    def words(self) -> list[str]:
+        return self.word_lines.split("\n")
+
 
 def tokenize(texts: pa.StringArray, settings: Settings) -> Tokens:
-    words, numbers, offsets = split_into_words(texts, RULES[settings.tokenizer])
-    numbers, offsets = fit_lengths(numbers, offsets, settings.length)
+    words, numbers, lengths = split_into_words(texts, RULES[settings.tokenizer])
+    numbers, offsets = fit_lengths(numbers, lengths, settings.length)
     counts = np.bincount(numbers, minlength=len(words))
     ranked = len(RESERVED) + np.argsort(-counts[len(RESERVED) :], kind="stable")
     kept = [PADDING, UNKNOWN, *ranked[counts[ranked] > 0][: settings.vocabulary or None].tolist()]
     renumber = np.full(len(words), UNKNOWN, np.int32)
     renumber[kept] = np.arange(len(kept))
     counts = np.bincount(renumber, counts).astype(np.int64)
-    return Tokens([words[number] for number in kept], counts, renumber[numbers], offsets)
+    return Tokens("\n".join(map(words.__getitem__, kept)), counts, renumber[numbers], offsets)
 
 
 def split_into_words(
     texts: pa.StringArray, rule: Callable[[str], list[str]]
 ) -> tuple[list[str], NDArray[np.int32], NDArray[np.int64]]:
-    rows = pc.ascii_split_whitespace(texts)
-    chunks = rows.flatten().dictionary_encode()
-    pieces = list(map(rule, chunks.dictionary.to_pylist()))
+    """The distinct words, every row's word numbers end to end, and each row's length."""
+    starts = range(0, len(texts), ROWS_AT_ONCE)
+    blocks = [pc.ascii_split_whitespace(texts[start : start + ROWS_AT_ONCE]) for start in starts]
+    chunks = pa.chunked_array([block.flatten() for block in blocks]).dictionary_encode().chunks
+    pieces = list(map(rule, chunks[-1].dictionary.to_pylist()))
     vocabulary = defaultdict(count(len(RESERVED)).__next__, zip(RESERVED, count()))
-    numbers = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(pieces)), np.int32)
-    sizes, uses = np.fromiter(map(len, pieces), np.int32), np.asarray(chunks.indices)
-    # Each use of a chunk copies that chunk's stretch of `numbers`.
-    ends = np.zeros(len(uses) + 1, np.int32)
-    np.cumsum(used_sizes := sizes[uses], out=ends[1:])
-    places = np.repeat(np.cumsum(sizes, dtype=np.int32)[uses] - ends[1:], used_sizes)
-    places += np.arange(len(places), dtype=np.int32)
-    return list(vocabulary), numbers[places], ends[np.asarray(rows.offsets)].astype(np.int64)
+    spelled = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(pieces)), np.int32)
+    sizes = np.fromiter(map(len, pieces), np.intp)
+    stops, numbers, lengths = np.cumsum(sizes), [], []
+    for block, encoded in zip(blocks, chunks, strict=True):
+        # Each use of a chunk copies that chunk's stretch of `spelled`.
+        uses = np.asarray(encoded.indices, np.intp)
+        ends = np.cumsum(used_sizes := sizes[uses])
+        numbers.append(spelled[np.repeat(stops[uses] - ends, used_sizes) + np.arange(ends[-1])])
+        lengths.append(np.diff(np.append(0, ends)[np.asarray(block.offsets)]))
+    return list(vocabulary), np.concatenate(numbers), np.concatenate(lengths)
 
 
 def fit_lengths(
-    numbers: NDArray[np.int32], offsets: NDArray[np.int64], most: int
+    numbers: NDArray[np.int32], lengths: NDArray[np.int64], most: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Cut the end off long rows, and give empty rows the unknown word."""
-    lengths = np.diff(offsets)
+    ends = np.cumsum(lengths)
     keep = np.ones(len(numbers), bool)
     for row in np.flatnonzero(lengths > most):
-        keep[offsets[row] + most : offsets[row + 1]] = False
+        keep[ends[row] - lengths[row] + most : ends[row]] = False
     starts = np.cumsum(np.minimum(lengths, most))[lengths == 0]
     fitted = np.insert(numbers[keep], starts, UNKNOWN)
     return fitted, np.append(0, np.cumsum(np.clip(lengths, 1, most)))

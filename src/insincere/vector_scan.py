@@ -18,7 +18,7 @@ from insincere.budget import Guard
 from insincere.vector_files import UNREADABLE, VectorFile
 
 BLOCK_BYTES = 2**20
-MOST_BLOCKS_AHEAD = 700
+MOST_BLOCKS_AHEAD = 1000
 
 
 class Damage(Exception):

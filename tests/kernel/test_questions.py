@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from insincere import table
 from insincere.errors import UserError
 from insincere.inputs import COMPETITION, find_inputs
 from insincere.questions import read_questions
@@ -75,6 +76,14 @@ REFUSED = {
 def test_a_bad_file_gets_its_name_line_and_cause(tmp_path, message):
     with pytest.raises(UserError, match=rf"train\.csv.*{message}"):
         read(tmp_path, REFUSED[message])
+
+
+@pytest.mark.parametrize("block", [2, 3, 10_000])
+def test_rows_read_the_same_wherever_a_block_begins(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(table, "ROWS_AT_ONCE", block)
+    assert read(tmp_path, FORMS["blank rows"]).ids.to_pylist() == [*IDS, "t1"]
+    with pytest.raises(UserError, match="line 3: 3 cells under a header of 2"):
+        read(tmp_path, CLEAN, "qid,question_text\na,One?\nb,Two, three?\n")
 
 
 def test_a_stray_quotation_mark_does_not_swallow_test_rows(tmp_path):
