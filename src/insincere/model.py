@@ -46,7 +46,7 @@ class Recurrent(layers.Layer):  # type: ignore[misc]
         # States lie within (-1, 1), so this keeps padding from ever winning the maximum.
         penalty = ops.cast(ops.equal(forward, 0), self.compute_dtype)[:, :, None] * 2
         pooled = [
-            ops.max(direction(ops.take(vectors, places, axis=0) * channels) - penalty, axis=1)
+            ops.max(direction(spread(vectors, places) * channels) - penalty, axis=1)
             for direction, places in zip(self.directions, (forward, backward), strict=True)
         ]
         return ops.concatenate(pooled, axis=-1)
@@ -63,7 +63,7 @@ class Bag(layers.Layer):  # type: ignore[misc]
         real = ops.cast(ops.not_equal(forward, 0), self.compute_dtype)
         shares = (real / ops.sum(real, axis=1, keepdims=True))[:, :, None]
         # Padding repeats the first word, which changes no maximum.
-        words = ops.take(vectors, ops.where(forward > 0, forward, forward[:, :1]), axis=0)
+        words = spread(vectors, ops.where(forward > 0, forward, forward[:, :1]))
         return ops.concatenate([ops.max(words, axis=1), ops.sum(words * shares, axis=1)], axis=-1)
 
 
@@ -117,6 +117,11 @@ class Classifier(keras.Model):  # type: ignore[misc]
         self.label_loss.update_state(label_loss)
         self.sentiment_loss.update_state(sentiment_loss)
         return label_loss + aims[2] * sentiment_loss
+
+
+def spread(vectors: Tensor, places: Tensor) -> Tensor:
+    """In float32, because a common word's gradient is the sum of hundreds of uses."""
+    return ops.cast(ops.take(ops.cast(vectors, "float32"), places, axis=0), vectors.dtype)
 
 
 def soft_f1_loss(labels: Tensor, logits: Tensor) -> Tensor:

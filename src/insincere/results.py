@@ -88,17 +88,17 @@ class Results:
         }
         return csv_text(columns | self.columns)
 
-    def write_record(self, status: str, finished: bool) -> Path | None:
+    def write_record(self, status: str, finished: bool) -> None:
         # A run that predicted nothing leaves an earlier run in the folder whole.
         earlier_run = not self.published and (self.folder / "submission.csv").exists()
         path = self.folder / ("last_attempt.json" if earlier_run else "run.json")
         text = self.record.json(status, {"finished": finished, **self.figures()})
         try:
             replace_files(self.folder, {path.name: text})
+            if not earlier_run:
+                (self.folder / "last_attempt.json").unlink(missing_ok=True)
         except OSError as error:
             self.record.say(f"{path.name} could not be written: {error}")
-            return None
-        return path
 
     def figures(self) -> dict[str, Any]:
         members = [self.details[index] for index in sorted(self.details)]

@@ -24,7 +24,7 @@ class Settings:
 
     budget: float = about(KAGGLE_SECONDS - MARGIN_SECONDS, "seconds from start to exit", least=0.1)
     seed: int = about(0, "seeds the split and every member")
-    members: int = about(60, "most networks to train; 0 keeps to the linear model", most=10_000)
+    members: int = about(24, "most networks to train; 0 keeps to the linear model", most=10_000)
 
     id_column: str = about("qid", "the column of ids")
     text_column: str = about("question_text", "the column of texts")
@@ -42,7 +42,7 @@ class Settings:
     refine_vectors: bool = about(True, "look-up chain, centring, equal lengths and word traits")
     train_vectors: bool = about(False, "let training change the vectors")
 
-    cell: str | None = about(None, "bag pools words without recurrence", "gru", "lstm", "bag")
+    cell: str | None = about(None, "the encoder; bag has no recurrence", "gru", "lstm", "bag")
     width: int | None = about(None, "recurrent units in each direction", least=1, most=2048)
     projection: int | None = about(None, "ReLU units that vectors pass first", most=4096)
     dense: int = about(0, "ReLU units between a recurrent layer's pooling and the heads", most=4096)

@@ -21,7 +21,7 @@ from insincere.recipe import Network, Phase, Recipe
 from insincere.schedule import Schedule
 from insincere.split import MOST_SEEN, Rows, Scores, Split
 
-STEPS_A_LOSS_CHECK = 50
+STEPS_A_LOSS_CHECK = 20
 PROBE_STEPS = 5
 
 
@@ -136,10 +136,10 @@ class Training:
         epochs = self.epochs(phase)
         while not schedule.finished:
             for number, rows in enumerate(next(epochs)):
-                if number % STEPS_A_LOSS_CHECK == STEPS_A_LOSS_CHECK - 1:
-                    self.checked_losses()
                 started = time.monotonic()
                 self.step(rows, phase, schedule.next_rate())
+                if number % STEPS_A_LOSS_CHECK == 0:  # timed too, as it waits for a GPU to catch up
+                    self.checked_losses()
                 schedule.took(seconds := time.monotonic() - started)
                 self.tally.rows += len(rows)
                 self.tally.seconds += seconds

@@ -95,7 +95,6 @@ def test_a_folder_without_scores_still_shows_the_record(project):
 
 def test_a_later_failed_attempt_is_pointed_out(project):
     (project.run / "last_attempt.json").touch()
-    os.utime(project.run / "run.json", (0, 0))
     assert "A later run in this folder predicted nothing" in project.words()
 
 

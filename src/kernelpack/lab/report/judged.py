@@ -49,8 +49,8 @@ def questions_of(run: Run, inputs: Inputs) -> Questions:
 
 def token_counts(texts: pa.StringArray, tokenizer: str) -> NDArray[np.int64]:
     """Of whole questions, before the kernel cuts long ones short."""
-    _, _, offsets = split_into_words(texts, RULES[tokenizer])
-    return np.diff(offsets)
+    _, _, lengths = split_into_words(texts, RULES[tokenizer])
+    return lengths
 
 
 def sentiments(texts: pa.StringArray) -> Floats | None:

@@ -41,8 +41,7 @@ class Run:
     @property
     def outdated(self) -> bool:
         """A later run in this folder predicted nothing, and so left these files standing."""
-        attempt, own = self.folder / "last_attempt.json", self.folder / "run.json"
-        return attempt.exists() and attempt.stat().st_mtime > own.stat().st_mtime
+        return (self.folder / "last_attempt.json").exists()
 
 
 def read_run(folder: Path) -> Run:
