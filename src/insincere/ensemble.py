@@ -1,6 +1,5 @@
 """Members and the linear model to one set of scores and one cut."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -55,8 +54,10 @@ def mean_of(members: Sequence[Member]) -> Scores:
     watched = [member for member in members if member.order.watched]
 
     def mean(group: Sequence[Member], part: str) -> Floats:
-        counts = Counter(member.order.recipe.network.cell for member in group)
-        weights = [one.share_trained / counts[one.order.recipe.network.cell] for one in group]
+        cells = np.array([member.order.recipe.network.cell for member in group])
+        weights = np.array([member.share_trained for member in group])
+        for cell in set(cells):
+            weights[cells == cell] *= weights[cells == cell].max() / weights[cells == cell].sum()
         return np.asarray(np.average([getattr(one.scores, part) for one in group], 0, weights))
 
     return Scores(mean(watched, "held"), mean(watched, "seen"), mean(members, "test"))

@@ -15,10 +15,12 @@ Tensor = Any  # of whichever backend Keras runs on
 
 def word_table(vectors: NDArray[np.float16], trainable: bool) -> layers.Embedding:
     dtype = "float32" if trainable else "float16"
-    table = layers.Embedding(*vectors.shape, "zeros", trainable=trainable, dtype=dtype)
-    table.build()
-    table.embeddings.assign(vectors)
-    return table
+    pending = [vectors]  # handed over once, so that the layer keeps no second copy
+
+    def initial(shape: tuple[int, ...], dtype: str) -> Tensor:
+        return ops.convert_to_tensor(pending.pop(), dtype)
+
+    return built(layers.Embedding(*vectors.shape, initial, trainable=trainable, dtype=dtype))
 
 
 class Recurrent(layers.Layer):  # type: ignore[misc]

@@ -8,7 +8,8 @@ from insincere.settings import Settings
 
 GOOD_ENSEMBLE = 10  # the leaders' gains levelled off near here
 LEADERS_WIDTH = 128
-LEAST_SHARE = 0.1  # a later member is not started for less of its steps than this
+LEAST_SHARE = 0.06  # a later member is not started for less of its steps than this
+LEAST_EVEN_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,15 @@ def seconds_for_member(
 ) -> float | None:
     """What the next of a worker's `turns` may take, or None if it is not worth starting.
 
-    When time is the limit it is divided evenly, so that no stub of it is left over.
+    Near the end, time is divided evenly if that trims each member only a little. Otherwise
+    members stay whole, and a short one takes what is left.
     """
     whole = training + scoring
     if left < 1.3 * scoring + (0.5 if first else max(LEAST_SHARE * training, 0.5)):
         return None
     rounds = math.ceil(left / whole - LEAST_SHARE)
-    # Far from the end nothing is trimmed, so the clock has no say in most members.
-    return left / rounds if 1 < rounds <= min(turns, 4) else left
+    divide = 1 < rounds <= min(turns, 4) and left / rounds > LEAST_EVEN_SHARE * whole
+    return left / rounds if divide else left
 
 
 def scoring_reserve(scoring: float, allowed: float) -> float:

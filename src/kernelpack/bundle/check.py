@@ -21,15 +21,27 @@ from kernelpack.bundle.source import Source
 
 def check(shipment: Shipment, entry: Path, allow: Sequence[str]) -> list[Problem]:
     resolver, optional = _Resolver(shipment, allow), _optional_files(shipment, entry)
+    tried = _tried_packages(shipment)
     problems = {source.problem for source in shipment.sources.values() if source.problem}
     for path, imports in shipment.imports.items():
         if path not in optional:
-            problems.update(_import_problems(shipment.sources[path], imports, resolver))
+            problems.update(_import_problems(shipment.sources[path], imports, resolver, tried))
     return sorted(problems)
 
 
+def _tried_packages(shipment: Shipment) -> set[str]:
+    """Outside packages that the program can do without, since it catches their absence."""
+    return {
+        top_level(found.module)
+        for path, source in shipment.sources.items()
+        for attempt, _ in guards.fallbacks(source)
+        for found in shipment.imports[path]
+        if found.optional and found.line in attempt and not shipment.project.provides(found.module)
+    }
+
+
 def _import_problems(
-    source: Source, imports: list[Import], resolver: "_Resolver"
+    source: Source, imports: list[Import], resolver: "_Resolver", tried: set[str]
 ) -> Iterator[Problem]:
     faults = [(found, fault) for found in imports for fault in resolver.faults(found, source)]
     failing = {found.line for found, _ in faults}
@@ -39,7 +51,13 @@ def _import_problems(
         if attempt & importing and not attempt & failing:
             unneeded |= fallback
     for found, fault in faults:
-        if not found.optional and found.line not in unneeded:
+        # As in `if HAS_PLOTS: import plots.extra`.
+        behind_a_flag = top_level(found.module) in tried and any(
+            found.line in guards.lines_of([branch])
+            for branch in source.nodes(ast.If)
+            if "__name__" not in ast.unparse(branch.test)
+        )
+        if not (found.optional or found.line in unneeded or behind_a_flag):
             yield Problem(source.path, found.line, fault)
 
 
@@ -82,6 +100,11 @@ class _Resolver:
                 return
         if module.startswith("."):
             yield f"the relative import {module!r} climbs out of the top-level package"
+        elif self._is_hidden_by_the_image(found):
+            yield (
+                f"on Kaggle the installed {top_level(module)!r} would be imported in place of"
+                " your folder; add an __init__.py to it"
+            )
         elif not self._project.provides(module):
             yield from self._outside_faults(module, importer)
         elif self._project.locate(module):
@@ -89,6 +112,15 @@ class _Resolver:
         elif not self._is_supplied(module):
             parent, _, last = module.rpartition(".")
             yield f"no module named {module!r}{_hint(last, self._submodules(parent))}"
+
+    def _is_hidden_by_the_image(self, found: Import) -> bool:
+        top = top_level(found.module)
+        return (
+            image.has(top)
+            and top not in image.NAMESPACE_PACKAGES
+            and not self._project.files_run_by(top)
+            and any(map(self._project.files_run_by, found.targets))
+        )
 
     def _outside_faults(self, module: str, importer: Source) -> Iterator[str]:
         top = top_level(module)
@@ -126,7 +158,11 @@ class _Resolver:
     def _is_vendored(self, top: str, importer: Source) -> bool:
         """Whether it ships in a folder that is on the path by the time of the import."""
         paths = self._shipment.paths
-        if importer.path in self._shipment.scripts and importer.path.parent / f"{top}.py" in paths:
+        scripts = self._shipment.scripts
+        beside = {importer.path.parent / top, importer.path.parent / f"{top}.py"}
+        if (importer.path in scripts and beside & scripts) or any(
+            folder.name == top and folder in importer.path.parents for folder in scripts
+        ):
             return True
         return self._extends_path and any(top in (p.stem, p.parent.name) for p in paths)
 
@@ -146,6 +182,12 @@ class _Resolver:
             for item in source.nodes(ast.Subscript):
                 if isinstance(item.ctx, ast.Store) and source.dotted(item.value) == "sys.modules":
                     globs.add(pattern(item.slice, source))
+            for call in source.nodes(ast.Call):
+                match source.dotted(call.func), call.args:
+                    case "sys.modules.setdefault", [name, _]:
+                        globs.add(pattern(name, source))
+                    case "setattr", [owner, name, _]:
+                        globs.add(f"{source.dotted(owner)}.{pattern(name, source)}")
             stored = (n for n in source.nodes(ast.Attribute) if isinstance(n.ctx, ast.Store))
             globs.update(map(source.dotted, stored))
             if _changes_own_path(source):

@@ -4,13 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from kernelpack.bundle import mentions
+from kernelpack.bundle import mentions, paths
 from kernelpack.bundle.exports import exports
 from kernelpack.bundle.imports import Import, find_imports
 from kernelpack.bundle.patterns import UNKNOWN
 from kernelpack.bundle.project import Project, top_level
 from kernelpack.bundle.source import Source
 from kernelpack.bundle.walk import ImportWalk
+
+METADATA_READERS = ("importlib.metadata", "importlib_metadata", "pkg_resources")
 
 
 class Shipment:
@@ -57,6 +59,8 @@ def discover(project: Project, entry: Path, module: str, include: Sequence[Path]
     shipment.add_modules([module])
 
     def add_needed() -> None:
+        for source in shipment.sources.values():
+            project.search_too(paths.put_on_sys_path(source, project))
         shipment.add_modules(walk.follow(_imported(shipment)))
         for script in _scripts(shipment) - shipment.scripts:
             shipment.scripts.add(script)
@@ -66,7 +70,7 @@ def discover(project: Project, entry: Path, module: str, include: Sequence[Path]
 
     def add_guessed() -> None:
         shipment.add_modules(_maybe_imported(shipment))
-        for path in sorted(_maybe_opened(shipment) - shipment.paths):
+        for path in sorted((_maybe_opened(shipment) | _metadata(shipment)) - shipment.paths):
             shipment.add_path(path)
         add_needed()
 
@@ -79,7 +83,7 @@ def discover(project: Project, entry: Path, module: str, include: Sequence[Path]
 
 def _until_settled(step: Callable[[], None], shipment: Shipment) -> None:
     known = -1
-    while known < (known := len(shipment.sources)):
+    while known < (known := len(shipment.paths)):
         step()
 
 
@@ -99,8 +103,9 @@ def _imported(shipment: Shipment) -> set[str]:
 
 def _maybe_imported(shipment: Shipment) -> set[str]:
     project, sources = shipment.project, shipment.sources.values()
-    names = {name for source in sources for name in mentions.modules_in_strings(source)}
-    for module, member in mentions.members_named(sources, shipment.paths):
+    names = set(mentions.modules_in_code(sources, shipment.paths))
+    members = mentions.members_named(sources, shipment.paths)
+    for module, member in members.union(mentions.members_pickled(shipment.paths)):
         if module not in shipment.top_level and _has_member(project, module, member):
             names.add(f"{module}.{member}")
     globs = {top_level(found.module) for found in _all_imports(shipment)}
@@ -119,27 +124,35 @@ def _has_member(project: Project, module: str, member: str) -> bool:
 
 
 def _paths_from_own_files(shipment: Shipment) -> set[Path]:
-    if shipment.project.only:  # what lies around those packages belongs to others
-        return set()
-    return set().union(*map(mentions.paths_from_own_file, shipment.sources.values()))
+    sources = shipment.sources.values()
+    return {path for source in sources for path in paths.named_in(source, shipment.project)}
 
 
 def _scripts(shipment: Shipment) -> set[Path]:
-    """Python files that are named by their path, and the files beside them that they import."""
-    siblings = {
-        script.parent / f"{top_level(found.module)}.py"
-        for script in shipment.scripts
-        for found in shipment.imports.get(script, [])
-    }
-    named = _paths_from_own_files(shipment) | siblings
-    return {path for path in named if path.suffix == ".py" and path.is_file()}
+    """Python files that are named by their path, and what they import from beside them."""
+    named = {path for path in _paths_from_own_files(shipment) if path.suffix == ".py"}
+    for script in shipment.scripts:
+        for found in shipment.imports.get(script, []):
+            if (name := top_level(found.module)).isidentifier():
+                named.add(script.with_name(f"{name}.py"))
+                if any(script.with_name(name).glob("*.py")):
+                    named.add(script.with_name(name))
+    return set(filter(Path.exists, named))
 
 
 def _maybe_opened(shipment: Shipment) -> set[Path]:
     """Data outside the packages. A folder that holds the code is a place to look, not data."""
     holders = {folder for root in shipment.project.roots for folder in (root, *root.parents)}
-    paths = _paths_from_own_files(shipment)
-    if anchors := paths & holders:
-        for source in shipment.sources.values():
-            paths.update(mentions.paths_under(anchors, source))
-    return paths - holders
+    named = _paths_from_own_files(shipment)
+    if anchors := named & holders:
+        settings = mentions.settings(shipment.paths)
+        named.update(paths.under(anchors, shipment.sources.values(), settings))
+    return named - holders
+
+
+def _metadata(shipment: Shipment) -> set[Path]:
+    """Where `importlib.metadata` finds the version and the entry points of the project itself."""
+    imported = (name for found in _all_imports(shipment) for name in found.targets)
+    if shipment.project.only or not any(name.startswith(METADATA_READERS) for name in imported):
+        return set()
+    return {path for root in shipment.project.roots for path in root.glob("*.*-info")}

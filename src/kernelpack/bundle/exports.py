@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 
-from kernelpack.bundle.guards import never_run
+from kernelpack.bundle.guards import lines_of, never_run
 from kernelpack.bundle.source import Source
 
 SourceOf = Callable[[str], Source | None]
@@ -12,7 +12,7 @@ IN_EVERY_MODULE = {
     *("__builtins__", "__cached__", "__dict__", "__doc__", "__file__"),
     *("__loader__", "__name__", "__package__", "__path__", "__spec__"),
 }
-MAKE_NAMES_AT_RUN_TIME = {"globals", "exec", "enum.global_enum"}
+MAKE_NAMES_AT_RUN_TIME = {"globals", "exec", "enum.global_enum", "sys.modules"}
 
 
 def exports(source: Source, source_of: SourceOf, via: tuple[Source, ...] = ()) -> set[str] | None:
@@ -55,10 +55,24 @@ def _starred(source: Source, source_of: SourceOf, via: tuple[Source, ...]) -> se
 
 def _makes_names_at_run_time(source: Source) -> bool:
     for call in source.nodes(ast.Call):
-        if source.dotted(call.func) in {"vars", "locals"} and not call.args:
+        is_scope = source.dotted(call.func) in {"vars", "locals"} and not call.args
+        if is_scope and call.lineno not in lines_of(source.nodes(ast.FunctionDef)):
             return True
     used = (*source.nodes(ast.Name), *source.nodes(ast.Attribute))
-    return any(source.dotted(node) in {*MAKE_NAMES_AT_RUN_TIME, "sys.modules"} for node in used)
+    makers = {node for node in used if source.dotted(node) in MAKE_NAMES_AT_RUN_TIME}
+    return bool(makers and makers.difference(_only_read(source)))
+
+
+def _only_read(source: Source) -> Iterator[ast.AST]:
+    """As in `name in sys.modules`, `globals()[name]` and `globals().get(name)`."""
+    for node in (*source.nodes(ast.Compare), *source.nodes(ast.Subscript), *source.nodes(ast.Call)):
+        match node:
+            case (
+                ast.Compare(comparators=[ast.Call(table)] | [table])
+                | ast.Subscript(ast.Call(table), ctx=ast.Load())
+                | ast.Call(ast.Attribute(ast.Call(table), "get"))
+            ):
+                yield table
 
 
 def _run_on_import(node: ast.AST, source: Source) -> Iterator[ast.AST]:

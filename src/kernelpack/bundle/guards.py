@@ -2,11 +2,14 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 
 from kernelpack.bundle.source import Source
 
-CATCHES_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+CATCHES_IMPORT_ERROR = {*IMPORT_ERRORS, "Exception", "BaseException"}
 ABOUT_THE_MACHINE = {"sys.version_info", "sys.platform", "os.name", "platform.system"}
+PYTHONS_ON_KAGGLE = ((3, 12, 12), (3, 13, 0))
 
 
 def optional_lines(source: Source) -> set[int]:
@@ -20,7 +23,9 @@ def optional_lines(source: Source) -> set[int]:
     for branch in source.nodes(ast.If):
         optional |= lines_of(never_run(branch, source))
         if any(source.dotted(node) in ABOUT_THE_MACHINE for node in ast.walk(branch.test)):
-            optional |= lines_of([*branch.body, *branch.orelse])
+            outcomes = {_holds_on_kaggle(branch.test, version) for version in PYTHONS_ON_KAGGLE}
+            optional |= set() if outcomes == {True} else lines_of(branch.body)
+            optional |= set() if outcomes == {False} else lines_of(branch.orelse)
     return optional
 
 
@@ -49,23 +54,41 @@ def lines_of(block: Sequence[ast.stmt]) -> set[int]:
 def _caught_blocks(source: Source, in_functions: set[int]) -> Iterator[list[ast.stmt]]:
     for attempt in source.nodes(ast.Try):
         handler = _import_error_handler(attempt)
+        if not handler:
+            continue
         # In a function, raising a better message is how an optional feature says what it needs.
-        if handler and (attempt.lineno in in_functions or not _gives_up(handler, source)):
+        explains = attempt.lineno in in_functions and _names(handler.type, IMPORT_ERRORS)
+        if explains or not _gives_up(handler, source):
             yield [*attempt.body, *attempt.orelse]
     for block in source.nodes(ast.With):
         for item in block.items:
             match item.context_expr:
                 case ast.Call(function, errors) if source.dotted(function) == "contextlib.suppress":
-                    if any(map(_names_import_error, errors)):
+                    if any(_names(error, CATCHES_IMPORT_ERROR) for error in errors):
                         yield block.body
 
 
 def _import_error_handler(attempt: ast.Try) -> ast.ExceptHandler | None:
-    return next((h for h in attempt.handlers if not h.type or _names_import_error(h.type)), None)
+    catching = (h for h in attempt.handlers if not h.type or _names(h.type, CATCHES_IMPORT_ERROR))
+    return next(catching, None)
 
 
-def _names_import_error(errors: ast.expr) -> bool:
-    return any(getattr(node, "id", None) in CATCHES_IMPORT_ERROR for node in ast.walk(errors))
+def _names(errors: ast.expr | None, wanted: set[str]) -> bool:
+    return errors is not None and any(getattr(n, "id", None) in wanted for n in ast.walk(errors))
+
+
+def _holds_on_kaggle(test: ast.expr, version: tuple[int, ...]) -> bool | None:
+    """None if the test asks for more than these few facts."""
+    facts = {
+        "__builtins__": {},
+        "sys": SimpleNamespace(platform="linux", version_info=version),
+        "os": SimpleNamespace(name="posix"),
+        "platform": SimpleNamespace(system=lambda: "Linux"),
+    }
+    try:
+        return bool(eval(ast.unparse(test), facts))
+    except Exception:
+        return None
 
 
 def _gives_up(handler: ast.ExceptHandler, source: Source) -> bool:

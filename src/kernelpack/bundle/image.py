@@ -5,7 +5,9 @@ from functools import cache
 from importlib import resources
 
 REMOVED_IN_PYTHON_3_12 = {"asynchat", "asyncore", "imp", "smtpd"}
-STANDARD_LIBRARY = (sys.stdlib_module_names | {"__main__"}) - REMOVED_IN_PYTHON_3_12
+WINDOWS_ONLY = {"msilib", "msvcrt", "nt", "winreg", "winsound"}
+STANDARD_LIBRARY = (sys.stdlib_module_names | {"__main__"}) - REMOVED_IN_PYTHON_3_12 - WINDOWS_ONLY
+NAMESPACE_PACKAGES = {"google", "mpl_toolkits"}  # a project's folder adds to these
 
 
 @cache

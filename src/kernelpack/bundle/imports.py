@@ -1,16 +1,17 @@
 """Every import in a file: statements, calls such as `import_module`, and `python -m` commands."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from kernelpack.bundle.guards import optional_lines
 from kernelpack.bundle.patterns import UNKNOWN, pattern
-from kernelpack.bundle.project import top_level
 from kernelpack.bundle.source import Source
 
 IMPORTERS = {"importlib.import_module", "__import__", "importlib.__import__", "runpy.run_module"}
+IN_A_SHELL_COMMAND = re.compile(r" -m (\w[\w.*]*)")
 PROBE = "importlib.util.find_spec"
 # These reach a module by name too, but a name that they do not find need not be a mistake.
 LOOK_UPS = {
@@ -44,14 +45,14 @@ class Import:
 
 def find_imports(source: Source) -> list[Import]:
     guarded = optional_lines(source)
-    probed = {
-        top_level(pattern(call.args[0], source))
+    probed = tuple(
+        pattern(call.args[0], source) + "."
         for call in source.nodes(ast.Call)
         if call.args and source.dotted(call.func) == PROBE
-    }
+    )
     return [
         replace(found, optional=True)
-        if found.line in guarded or top_level(found.module) in probed
+        if found.line in guarded or any(f"{name}.".startswith(probed) for name in found.targets)
         else found
         for found in (*_statements(source), *_calls(source), *_commands(source))
     ]
@@ -68,7 +69,8 @@ def _statements(source: Source) -> Iterator[Import]:
 def _calls(source: Source) -> Iterator[Import]:
     for call in source.nodes(ast.Call):
         function = source.dotted(call.func)
-        arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+        keywords = sorted(call.keywords, key=lambda keyword: keyword.arg != "name")
+        arguments = [*call.args, *(keyword.value for keyword in keywords)]
         if arguments and (function in IMPORTERS or function in LOOK_UPS):
             name, *rest = (pattern(argument, source) for argument in arguments)
             if name.startswith(".") and rest:
@@ -82,16 +84,16 @@ def _calls(source: Source) -> Iterator[Import]:
 
 
 def _commands(source: Source) -> Iterator[Import]:
+    for text in source.nodes(ast.JoinedStr):
+        for name in IN_A_SHELL_COMMAND.findall(pattern(text, source)):
+            yield Import(name, text.lineno, optional=True)
     if "-m" not in source.strings:
         return
     commands: list[ast.List | ast.Tuple] = [*source.nodes(ast.List), *source.nodes(ast.Tuple)]
     for command in commands:
-        for flag, module in pairwise(command.elts):
-            if pattern(flag, source) == "-m":
-                program = ast.unparse(command.elts[0]).lower()
-                name = pattern(module, source)
-                if "executable" in program or "python" in program:
-                    yield Import(name, command.lineno)
-                elif name != UNKNOWN:  # `git commit -m` has the flag too
-                    yield Import(name, command.lineno, optional=True)
-                break
+        words = [pattern(word, source) for word in command.elts]
+        names = [name for flag, name in pairwise(words) if flag == "-m"]
+        if names and re.search("executable|python", ast.unparse(command.elts[0]), re.I):
+            yield Import(names.pop(0), command.lineno)
+        # Not only Python has the flag: `git commit -m`, or `python -m cProfile -m job`.
+        yield from (Import(n, command.lineno, optional=True) for n in names if n != UNKNOWN)

@@ -6,10 +6,12 @@ import re
 from kernelpack.bundle.source import Source
 
 UNKNOWN = "*"
-OWN_FILE = "<__file__>"
+OWN_FILE = "<__file__>"  # another module's file is `<its.name>`
 PLACEHOLDER = re.compile(r"\{[^{}]*\}|%(\(\w+\))?[-#0-9.]*[sdr]")
 JOINS = {"os.path.join", "pathlib.Path", "pathlib.PurePath"}
 CONVERSIONS = {"str", "os.fspath", "os.path.abspath", "os.path.normpath", "os.path.realpath"}
+CONSTANTS = {"os.sep": "/", "os.path.sep": "/", "os.pardir": "..", "os.path.pardir": ".."}
+FILE_FINDERS = {"inspect.getfile", "inspect.getsourcefile", "inspect.getabsfile"}
 
 
 def pattern(node: ast.AST, source: Source, following: frozenset[str] = frozenset()) -> str:
@@ -23,6 +25,14 @@ def pattern(node: ast.AST, source: Source, following: frozenset[str] = frozenset
             return text
         case ast.Name("__file__") | ast.Subscript(ast.Attribute(attr="argv"), ast.Constant(0)):
             return OWN_FILE
+        case ast.Call(function) if source.dotted(function) in FILE_FINDERS:
+            return OWN_FILE
+        case ast.Subscript(path, ast.Constant(0)) if source.dotted(path) == "sys.path":
+            return f"{OWN_FILE}/.."
+        case ast.Attribute(module, "__file__"):
+            return f"<{source.dotted(module)}>"
+        case ast.Attribute() if source.dotted(node) in CONSTANTS:
+            return CONSTANTS[source.dotted(node)]
         case ast.Name("__name__"):
             return source.name
         case ast.Name("__package__"):
@@ -57,6 +67,10 @@ def pattern(node: ast.AST, source: Source, following: frozenset[str] = frozenset
         case ast.Attribute(path, "parent"):
             return f"{of(path)}/.."
         case ast.Call(function, [path]) if source.dotted(function) == "os.path.dirname":
+            return f"{of(path)}/.."
+        case ast.Subscript(ast.Call(function, [path]), ast.Constant(0)) if (
+            source.dotted(function) == "os.path.split"
+        ):
             return f"{of(path)}/.."
         case ast.Subscript(ast.Attribute(path, "parents"), ast.Constant(int(steps))):
             return of(path) + "/.." * (steps + 1)

@@ -2,14 +2,18 @@
 
 import os
 import pkgutil
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import machinery
 from pathlib import Path
 
 from kernelpack.bundle import embed, image
 
-PRIVATE_OR_GENERATED = {"kaggle.json", "kernel-metadata.json", "__pycache__"}
+# Browsers save a second key as `kaggle (1).json`, and editors keep old text in `name~`.
+PRIVATE_OR_GENERATED = re.compile(
+    r"\..*|.*~|kaggle( ?\(\d+\))?\.json(\..*)?|kernel-metadata\.json|__pycache__|.*\.py[co]", re.I
+)
 LOADERS = (
     (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
     (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
@@ -31,8 +35,16 @@ class Project:
         self.roots = tuple(dict.fromkeys(roots))
         self.only = frozenset(only)
         self._exclude = exclude
+        self._added: list[Path] = []
         self._finders: dict[Path, machinery.FileFinder] = {}
         self._located: dict[str, Location | None] = {}
+
+    def search_too(self, folders: Iterable[Path]) -> None:
+        """For the folders that the program itself puts on `sys.path`."""
+        for folder in folders:
+            if folder not in (*self.roots, *self._added):
+                self._added.append(folder)
+                self._located.clear()
 
     def locate(self, name: str) -> Location | None:
         if name not in self._located:
@@ -40,8 +52,10 @@ class Project:
             if parent:
                 package = self.locate(parent)
                 folders = package.folders if package else ()
-            else:
-                folders = () if self.only and name not in self.only else self.roots
+            elif self.only and name not in self.only:
+                folders = ()
+            else:  # an added folder may come after the installed packages
+                folders = self.roots if image.has(name) else (*self.roots, *self._added)
             self._located[name] = self._search(last, folders) if last else None
         return self._located[name]
 
@@ -59,7 +73,9 @@ class Project:
 
     def top_level_names(self) -> set[str]:
         names = {module.name for module in pkgutil.iter_modules(map(str, self.roots))}
-        names |= {path.parent.name for path in self.roots[-1].glob("*/*.py")}
+        src = self.roots[-1]  # `iter_modules` passes over packages without `__init__.py`
+        for depth in ("*/*.py", "*/*/*.py"):
+            names |= {path.relative_to(src).parts[0] for path in src.glob(depth)}
         return {name for name in names if self.locate(name)} - {root.name for root in self.roots}
 
     def contents(self, path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -78,8 +94,7 @@ class Project:
     def _may_ship(self, path: Path) -> bool:
         names = {path.name, Path(os.path.realpath(path)).name}
         return not (
-            any(name.startswith(".") or name.lower() in PRIVATE_OR_GENERATED for name in names)
-            or path.suffix in {".pyc", ".pyo"}
+            any(map(PRIVATE_OR_GENERATED.fullmatch, names))
             or any(path.is_relative_to(excluded) for excluded in self._exclude)
             or (path / "pyvenv.cfg").exists()
             or embed.is_bundle(path)

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar, cast
@@ -54,8 +54,11 @@ class Source:
     def strings(self) -> set[str]:
         """Every string literal but the docstrings."""
         prose = {statement.value for statement in self.nodes(ast.Expr)}
-        literals = (node.value for node in self.nodes(ast.Constant) if node not in prose)
-        return {value for value in literals if isinstance(value, str)}
+        return _texts(node for node in self.nodes(ast.Constant) if node not in prose)
+
+    @cached_property
+    def docstrings(self) -> set[str]:
+        return _texts(statement.value for statement in self.nodes(ast.Expr))
 
     @cached_property
     def constants(self) -> dict[str, ast.expr]:
@@ -90,3 +93,8 @@ class Source:
         for node in ast.walk(self.tree):
             found[type(node)].append(node)
         return found
+
+
+def _texts(nodes: Iterable[ast.expr]) -> set[str]:
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return {value for value in values if isinstance(value, str)}

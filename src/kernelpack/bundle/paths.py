@@ -1,0 +1,108 @@
+"""The files and folders that a program reaches by paths built from `__file__`."""
+
+import ast
+import glob
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from kernelpack.bundle.patterns import OWN_FILE, UNKNOWN, pattern
+from kernelpack.bundle.project import Project
+from kernelpack.bundle.source import Source
+
+FILE_ATTRIBUTES = {"__file__", "argv", "getfile", "getsourcefile", "getabsfile"}
+PATH_EXTENDERS = {"sys.path.append", "sys.path.insert", "site.addsitedir"}
+FROM_A_FILE = re.compile(r"<([\w.]+)>(/.*)")
+ANY_NAME_IN_A_FOLDER = re.compile(r"<[\w.]+>(/\.\.)+/\*")
+HIDDEN = re.compile(r"/\.[^./]")
+PATH_SHAPED = re.compile(r"[^\0\n]{1,200}")
+
+
+def named_in(source: Source, project: Project) -> set[Path]:
+    if not _knows_its_place(source):
+        return set()
+    return {path for found in _patterns(source) for path in _resolve(found, source, project)}
+
+
+def put_on_sys_path(source: Source, project: Project) -> Iterator[Path]:
+    for call in source.nodes(ast.Call):
+        if call.args and source.dotted(call.func) in PATH_EXTENDERS:
+            found = pattern(call.args[-1], source)
+            if UNKNOWN not in found:
+                yield from _resolve(found, source, project)
+
+
+def under(
+    anchors: Collection[Path], sources: Collection[Source], settings: Iterable[str]
+) -> Iterator[Path]:
+    """What may be meant by `ROOT / "a" / "b"` or `load("a.txt")`, if `ROOT` is an anchor."""
+    patterns = {found for source in sources for found in _patterns(source)}
+    joined = {found[1:] for found in patterns if found.startswith(f"{UNKNOWN}/")}
+    names = {name for source in sources for name in (*source.strings, *_joined_arguments(source))}
+    # Any word can be the name of a folder, so it takes `ROOT / name` or `chdir` to believe it.
+    takes_any_name = any(map(ANY_NAME_IN_A_FOLDER.fullmatch, patterns)) or any(
+        source.dotted(call.func) == "os.chdir"
+        for source in sources
+        for call in source.nodes(ast.Call)
+    )
+    if takes_any_name:
+        names.update(name for text in settings for name in re.findall(r"[\w./-]+", text))
+    for anchor in anchors:
+        yield from (path for rest in joined if ".." not in rest for path in _matches(anchor, rest))
+        for name in (name for name in names if ".." not in name):
+            for path in _matches(anchor, f"/{glob.escape(name)}"):
+                if path.is_file() or (takes_any_name and not any(path.rglob("*.py"))):
+                    yield path
+
+
+def _knows_its_place(source: Source) -> bool:
+    """Saves the search of every expression, in the many files that cannot hold such a path."""
+    return any(node.id == "__file__" for node in source.nodes(ast.Name)) or any(
+        node.attr in FILE_ATTRIBUTES or (node.attr == "path" and source.dotted(node) == "sys.path")
+        for node in source.nodes(ast.Attribute)
+    )
+
+
+def _joined_arguments(source: Source) -> Iterator[str]:
+    """`data/a.txt` for `resource("data", "a.txt")`."""
+    for call in source.nodes(ast.Call):
+        parts = [part.value for part in call.args if isinstance(part, ast.Constant)]
+        if len(parts) > 1:
+            yield "/".join(map(str, parts))
+
+
+def _patterns(source: Source) -> set[str]:
+    """Whole expressions only: `HERE / "data" / "a.txt"` does not ask for all of `data`."""
+    kinds = (ast.BinOp, ast.Call, ast.Attribute, ast.Subscript, ast.JoinedStr)
+    nodes: list[ast.expr] = [node for kind in kinds for node in source.nodes(kind)]
+    paths: dict[ast.AST, str] = {
+        node: found
+        for node in nodes
+        if FROM_A_FILE.fullmatch(found := pattern(node, source)) or found.startswith(f"{UNKNOWN}/")
+    }
+    beginnings = {
+        part
+        for node, found in paths.items()
+        for part in ast.walk(node)
+        if part is not node and part in paths and found.startswith(paths[part])
+    }
+    return {found for node, found in paths.items() if node not in beginnings}
+
+
+def _resolve(found: str, source: Source, project: Project) -> list[Path]:
+    parts = FROM_A_FILE.fullmatch(found)
+    if not parts or project.only:  # what lies around those packages belongs to others
+        return []
+    if found.startswith(OWN_FILE):
+        return _matches(source.path, parts[2])
+    location = project.locate(parts[1])
+    return _matches(location.file, parts[2]) if location and location.file else []
+
+
+def _matches(start: Path, rest: str) -> list[Path]:
+    if HIDDEN.search(rest) or not PATH_SHAPED.fullmatch(rest):
+        return []
+    known = re.sub(r"(/\*+)+$", "", rest)  # a name that is wholly unknown stands for its folder
+    whole = os.path.normpath(glob.escape(str(start)) + known)
+    return [Path(match) for match in glob.glob(whole, recursive=True)]  # noqa: PTH207
