@@ -22,6 +22,7 @@ from kernelpack.bundle import BuildError
         ("import stickytape", "--allow stickytape"),
         ("import scikit_learn", "'scikit_learn' is neither"),
         ("import imp", "'imp' is neither"),
+        ("import winreg", "'winreg' is neither"),
         ("import concurrent.futurs", "no module named 'concurrent.futurs'"),
         ("import os.pth", "no module named 'os.pth'"),
         ("def late(): import absent", "'absent' is neither"),
@@ -49,6 +50,9 @@ def test_a_fault_is_named_with_its_file_and_line(workshop, code, message):
         "name = 1\ndel name",
         "others = [name for name in 'ab']",
         "from . import name",
+        "def other(a):\n    return '{a}'.format(**locals())",
+        "def other(a):\n    return globals()[a] or globals().get(a)",
+        "import sys\nON_COLAB = 'google.colab' in sys.modules",
         "from .hidden import *",
         "if __name__ == '__main__':\n    name = 1",
         "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    name = 1",
@@ -74,6 +78,49 @@ def test_a_fallback_must_exist_if_it_will_be_needed(workshop):
 def test_a_guard_does_not_cover_a_function_defined_under_it(workshop):
     with pytest.raises(BuildError, match=r"main\.py:2: 'absent'"):
         workshop.bundle({"main.py": "try:\n def f(): import absent\nexcept ImportError: pass"})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if sys.platform == 'linux': import app.wrok",
+        "if sys.version_info < (3, 11): pass\nelse: import app.wrok",
+        "if importlib.util.find_spec('app.plugin'): import app.wrok",
+        "def main():\n try: import app.wrok\n except Exception: raise",
+    ],
+)
+def test_a_guard_that_does_not_help_on_kaggle(workshop, code):
+    with pytest.raises(BuildError, match=r"no module named 'app\.wrok'"):
+        workshop.bundle({"main.py": f"import importlib.util, sys\n{code}"})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if sys.platform.startswith('win'): import winreg",
+        "from app.compat import HAS_PLOTS\nif HAS_PLOTS: import plots.extra",
+        "sys.modules.setdefault('alias', sys)\nimport alias",
+        "from app import work\nsetattr(work, 'late', 1)\nfrom app.work import late\nprint(late)",
+    ],
+)
+def test_an_import_that_only_seems_to_fail(workshop, code):
+    compat = "try:\n import plots\n HAS_PLOTS = True\nexcept ImportError:\n HAS_PLOTS = False"
+    workshop.build({"main.py": f"import sys\n{code}", "src/app/compat.py": compat})
+    ran = workshop.run()
+    assert (ran.returncode, ran.stderr) == (0, "")
+
+
+def test_a_folder_put_on_the_path_is_checked_too(workshop):
+    code = "import os, sys\nsys.path.append(os.path.dirname(__file__) + '/lib')\nfrom aid import x"
+    with pytest.raises(BuildError, match=r"(?s)aid\.py:1: 'absent'.*cannot import 'x' from 'aid'"):
+        workshop.bundle({"main.py": code, "lib/aid.py": "import absent"})
+
+
+def test_a_bare_folder_that_a_package_on_kaggle_would_hide(workshop):
+    files = {"main.py": "from datasets import loader", "src/datasets/loader.py": ""}
+    with pytest.raises(BuildError, match=r"add an __init__\.py"):
+        workshop.bundle(files)
+    assert "src/datasets/loader.py" in workshop.bundle({"src/datasets/__init__.py": ""}).files
 
 
 def test_import_names_on_kaggle_and_allowed_ones_pass(workshop):

@@ -43,6 +43,7 @@ print(HERE / "src", HERE / input())
 """
     private = [".env", ".git/config", "kaggle.json", "notes.txt", "wandb/run/code.py"]
     private += [f"src/app/{name}" for name in (".env", "kaggle.json", "__pycache__/a.pyc", "b.pyc")]
+    private += [f"src/app/{name}" for name in ("kaggle (1).json", "kaggle.json.bak", "work.py~")]
     project = workshop.write(dict.fromkeys(private, "secret = 1"))
     (project / "src/app/innocent.json").symlink_to(project / "kaggle.json")
     assert set(workshop.bundle({"main.py": code}).files) == APP
