@@ -196,6 +196,7 @@ def list_a_dead_gpu(trial: Trial) -> None:
     """The driver lists a GPU that no framework can open."""
     (driver := trial.place / "nvidia-smi").write_text("#!/bin/sh\necho '99, Tesla T4'\n")
     driver.chmod(0o755)
+    trial.environment["CUDA_VISIBLE_DEVICES"] = "99"
     trial.environment["PATH"] = f"{trial.place}{os.pathsep}{os.environ['PATH']}"
 
 

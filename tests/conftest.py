@@ -12,6 +12,7 @@ from kernelpack.cli import main
 from kernelpack.kernel import bundle_kernel
 from kernelpack.lab.generated import write_generated
 
+os.environ["CUDA_VISIBLE_DEVICES"] = "-1"  # several tests hold only on a CPU
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -43,11 +44,12 @@ def kernel(tmp_path_factory):
 def run_kernel(kernel, tmp_path_factory):
     """Runs the built file in an empty folder."""
 
-    def run(*options, program=(kernel,), folder=None):
+    def run(*options, program=(kernel,), folder=None, **environment):
         folder = folder or tmp_path_factory.mktemp("run")
         ran = subprocess.run(
             [sys.executable, *map(str, (*program, *options))],
-            cwd=folder, env=os.environ | {"PYTHONPATH": ""}, capture_output=True, text=True,
+            cwd=folder, env=os.environ | {"PYTHONPATH": ""} | environment,
+            capture_output=True, text=True,
         )  # fmt: skip
         record = folder / "run.json"
         return SimpleNamespace(

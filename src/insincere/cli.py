@@ -26,9 +26,9 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(built_in: Mapping[str, object], source_hash: str) -> None:
-    # In a notebook, the arguments and the age of the process are the notebook's own.
+    arguments = parser().parse_args()
+    # In a notebook the process is older than the run.
     in_notebook = "IPython" in sys.modules and sys.modules["IPython"].get_ipython() is not None
-    arguments = parser().parse_args([] if in_notebook else None)
     start = time.monotonic() if in_notebook else process_start()
     try:
         budget = {"budget": arguments.budget} if arguments.budget else {}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import joblib
 import psutil
 
-from insincere.crew import JobFailed
+from insincere.errors import UserError
 
 WORKER_BYTES = 2.5e9  # a training worker's peak at the competition's size
 
@@ -55,7 +55,8 @@ def gpu_devices(most: int) -> list[Device]:
     try:
         listing = subprocess.run(query, capture_output=True, text=True, timeout=20, check=True)
     except (subprocess.SubprocessError, OSError) as error:
-        raise JobFailed(f"the GPU driver does not answer: {error}") from error
+        advice = "CUDA_VISIBLE_DEVICES=-1 leaves it alone"
+        raise UserError(f"the GPU driver does not answer ({error}); {advice}") from error
     names = dict(line.split(", ", 1) for line in listing.stdout.splitlines() if ", " in line)
     gpus = (visible.split(",") if visible else list(names))[:most]
     threads = max(joblib.cpu_count() // max(len(gpus), 1), 1)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from insincere.member import Member
 from insincere.metrics import f1, sigmoid
+from insincere.plan import LEAST_SHARE
 from insincere.settings import Settings
 from insincere.split import Scores
 from insincere.threshold import Floats, best_cut
@@ -31,7 +32,10 @@ def blend(
 ) -> Blend | None:
     """`labels` are the held-out rows'. The order in which members finished makes no difference."""
     members = sorted(members, key=lambda member: member.order.index)
-    networks = [mean_of(members)] if any(member.order.watched for member in members) else []
+    # A network that the clock barely let start must not take the linear model's place.
+    least = LEAST_SHARE if linear and not settings.blend_linear else 0
+    usable = any(member.order.watched and member.share_trained >= least for member in members)
+    networks = [mean_of(members)] if usable else []
     linears = [linear] if linear and (settings.blend_linear or not networks) else []
     if not (parts := networks + linears):
         return None

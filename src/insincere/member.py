@@ -44,4 +44,6 @@ def order_for(
     settings: Settings, recipe: Recipe, index: int, speed: Speed | None = None, attempt: int = 0
 ) -> Order:
     seed = int(np.random.SeedSequence([settings.seed, index, attempt]).generate_state(1)[0] // 2)
-    return Order(index, recipe, seed, settings.watched is None or index < settings.watched, speed)
+    # The exact cut is that of the very blend submitted, so then every member must be watched.
+    watched = settings.cut == "exact" or settings.watched is None or index < settings.watched
+    return Order(index, recipe, seed, watched, speed)

@@ -13,8 +13,9 @@ import numpy as np
 
 from insincere.budget import seconds_to_first_submission
 from insincere.coverage import coverage, unknown_counts
-from insincere.crew import Crew, JobFailed
+from insincere.crew import Crew
 from insincere.devices import Device, cpu_devices, gpu_devices
+from insincere.errors import UserError
 from insincere.inputs import find_inputs
 from insincere.jobs import Jobs, Rollcall
 from insincere.member import Lesson
@@ -97,8 +98,8 @@ class Pipeline:
         )
         for shift in [self.threads.submit(roster.serve, *slot) for slot in enumerate(devices)]:
             shift.result()
-        if not self.results.members:
-            self.record.lose("no network was trained")
+        if not any(blend["members"] for blend in self.results.history):
+            self.record.lose("no network got into the submission")
 
     def devices(self) -> list[Device]:
         most = self.jobs.settings.members
@@ -106,6 +107,6 @@ class Pipeline:
             if gpus := gpu_devices(most):
                 return gpus
             self.record.say("no GPU found: training on the CPU")
-        except JobFailed as failure:
+        except UserError as failure:
             self.record.lose(f"{failure}; stepping down to the CPU")
         return cpu_devices(most)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from insincere.crew import Crew, Job, JobFailed
+from insincere.errors import UserError
 from insincere.inputs import Inputs
 from insincere.jobs import Jobs, Rollcall
 from insincere.record import Record, Stage
@@ -79,7 +80,7 @@ class Preparation:
         """For a stage that the run can do without."""
         try:
             return self.run(name, job, self.record.budget.preparation_ends, sum_up)
-        except JobFailed as failure:
+        except (JobFailed, UserError) as failure:
             self.record.lose(f"{failure}; going on without it")
             return None
 

@@ -67,6 +67,8 @@ def checked_ids(table: Table) -> pa.StringArray:
     ids = pc.utf8_trim_whitespace(table.columns[0])
     if (row := first(pc.equal(ids, ""))) is not None:
         raise table.error(row, "the id is empty")
+    if (row := first(pc.equal(ids, table.layout.names[table.places[0]]))) is not None:
+        raise table.error(row, "the header is repeated")
     codes = np.asarray(ids.dictionary_encode().indices)  # equal to the row, up to the first repeat
     if len(repeats := np.flatnonzero(codes != np.arange(len(codes)))):
         row = int(repeats[0])
@@ -79,10 +81,12 @@ def checked_texts(table: Table) -> pa.StringArray:
     texts = table.columns[1]
     if (row := first(pc.greater(pc.utf8_length(texts), MOST_CHARACTERS))) is not None:
         raise table.error(row, f"the text is over the limit of {MOST_CHARACTERS:,} characters")
-    # A stray quotation mark swallows the rows after it, and pandas lets that pass.
+    # pandas lets two things pass: a stray quotation mark that swallows the rows after it, and a
+    # row that ends before its text, such as a footer.
     like_a_row = rf"[\r\n]\S+\{table.layout.separator}"
-    if first(pc.match_substring_regex(texts, like_a_row)) is not None:
-        check_rows(table.layout)
+    suspects = pc.or_(pc.match_substring_regex(texts, like_a_row), pc.equal(texts, ""))
+    if first(suspects) is not None:
+        check_rows(table.layout, least_cells=table.places[1] + 1)
     return texts
 
 

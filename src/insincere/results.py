@@ -70,10 +70,11 @@ class Results:
                 "holdout_f1": latest.holdout_f1,
             }
         )
+        partly_watched = not all(member.order.watched for member in self.members)
         self.record.say(
             f"submission.csv: {makeup(latest)}; cut {latest.threshold:.3f}, "
             f"{np.mean(latest.scores.test >= latest.threshold):.1%} flagged, "
-            f"held-out F1 {latest.holdout_f1:.4f}"
+            f"held-out F1 {latest.holdout_f1:.4f}{' (watched members)' * partly_watched}"
         )
         # Should the supervisor be killed outright, this is the record that stands.
         self.write_record("degraded", finished=False)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 
 from insincere.crew import Crew, JobFailed, Worker
@@ -31,7 +31,7 @@ class Roster:
     features_ready: Future[bool]
     compile_seconds: float = 0.0
     taken: set[int] = field(default_factory=set)
-    failures: Counter[int] = field(default_factory=Counter)
+    attempts: Counter[int] = field(default_factory=Counter)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -66,25 +66,26 @@ class Roster:
             return
         settings = self.jobs.settings
         trial = recipe_for(settings, self.load.ideal, slot)
-        speeds = {trial.network: self.measure(slot, worker, device, trial)}
-        size = choose_size(
-            settings, self.load, speeds[trial.network], self.seconds_left, self.workers
-        )
+        speed = self.measure(slot, worker, device, trial)
+        size = choose_size(settings, self.load, speed, self.seconds_left, self.workers)
+        speeds = {trial.network: speed}
         while (index := self.take(slot, len(cells_of(settings, size)))) is not None:
-            recipe = recipe_for(settings, size, index)
+            recipe, member = recipe_for(settings, size, index), None
             try:
-                if recipe.network not in speeds:
-                    if self.results.members and self.seconds_left < self.compile_seconds * 2:
-                        return
+                if recipe.network not in speeds and self.has_time_to_compile():
                     speeds[recipe.network] = self.measure(slot, worker, device, recipe)
-                member = self.train(worker, device, index, recipe, speeds[recipe.network])
-            except JobFailed:
-                self.give_back(index)
-                raise
+                if recipe.network in speeds:
+                    member = self.train(worker, device, index, recipe, speeds[recipe.network])
+            finally:
+                if member is None:
+                    self.give_back(index)
             if member is None:
                 return
             self.results.add_member(member, str(device), slot)
             speeds[recipe.network] = member.speed
+
+    def has_time_to_compile(self) -> bool:
+        return not self.results.members or self.seconds_left > 2 * self.compile_seconds
 
     def take(self, slot: int, cells: int) -> int | None:
         """The lowest free member, of the worker's own cell while any is left: that is compiled."""
@@ -97,7 +98,7 @@ class Roster:
 
     def give_back(self, index: int) -> None:
         with self.lock:
-            self.failures[index] += 1
+            self.attempts[index] += 1  # a new seed, in case the old one led to NaN
             self.taken.remove(index)
 
     def measure(self, slot: int, worker: Worker, device: Device, recipe: Recipe) -> Speed:
@@ -106,6 +107,7 @@ class Roster:
             speed = worker.call(partial(self.jobs.measure, device, order), guard)
             rates = f"trains {speed.training:,.0f} and scores {speed.scoring:,.0f} rows a second"
             stage.summary = f"{recipe.network} {rates}"
+        self.record.facts.setdefault("measured_speeds", []).append(asdict(speed))
         self.compile_seconds = max(self.compile_seconds, stage.seconds)
         return speed
 
@@ -119,7 +121,7 @@ class Roster:
         seconds = seconds_for_member(*self.load.seconds(recipe, speed), left, turns, first)
         if seconds is None:
             return None
-        order = order_for(settings, recipe, index, speed, attempt=self.failures[index])
+        order = order_for(settings, recipe, index, speed, attempt=self.attempts[index])
         deadline = time.monotonic() + seconds
         with self.record.stage(f"member {index + 1}", worker, deadline) as (stage, guard):
             member = worker.call(partial(self.jobs.train, device, order), guard)

@@ -6,6 +6,7 @@ import time
 from insincere.recipe import Phase
 
 WARM_UP = 0.15
+MOST_RESERVE_GROWTH = 3  # what slows the steps will slow the scoring too
 
 
 class Schedule:
@@ -21,8 +22,8 @@ class Schedule:
     ) -> None:
         """`reserve` is the seconds to leave before the deadline, at the expected `step_seconds`."""
         self.phase, self.steps, self.deadline = phase, steps, deadline
-        self.step_seconds = step_seconds
-        self.reserved_steps = reserve / step_seconds  # so that it grows when the machine slows
+        self.reserve = reserve
+        self.expected = self.step_seconds = step_seconds
         self.taken = 0
         self.progress = 0.0
 
@@ -31,7 +32,8 @@ class Schedule:
         return self.progress >= 1
 
     def next_rate(self) -> float:
-        fit = (self.deadline - time.monotonic()) / self.step_seconds - self.reserved_steps
+        reserve = self.reserve * min(max(self.step_seconds / self.expected, 1), MOST_RESERVE_GROWTH)
+        fit = (self.deadline - reserve - time.monotonic()) / self.step_seconds
         left = max(int(min(self.steps - self.taken, fit)), 1)
         stride = (1 - self.progress) / left
         middle = self.progress + stride / 2
@@ -40,7 +42,8 @@ class Schedule:
         return self.phase.rate * (one_cycle(middle) if self.phase.schedule == "cosine" else 1)
 
     def took(self, seconds: float) -> None:
-        """Steps vary with their length class, so average over a few dozen."""
+        """Steps vary with their length, so average over a few dozen. One pause is no trend."""
+        seconds = min(seconds, 8 * self.step_seconds)
         self.step_seconds += (seconds - self.step_seconds) / min(self.taken + 5, 40)
 
 

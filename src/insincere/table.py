@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -53,6 +52,7 @@ class Table:
     layout: Layout
     columns: list[pa.StringArray]
     record_numbers: NDArray[np.intp]
+    places: list[int]  # of `columns` in the header
 
     def line(self, row: int) -> int:
         return next(islice(self.layout.records(), int(self.record_numbers[row]), None))[0]
@@ -71,9 +71,9 @@ def read_table(path: Path, wanted: Sequence[str]) -> Table:
     for column in columns:
         blank = blank[np.asarray(pc.equal(pc.utf8_trim_whitespace(column.take(blank)), ""))]
     filled = np.delete(np.arange(len(columns[0])), blank)
-    return Table(
-        layout, [column.take(filled) if len(blank) else column for column in columns], filled
-    )
+    if len(blank):
+        columns = [column.take(filled) for column in columns]
+    return Table(layout, columns, filled, places)
 
 
 def plain(name: str) -> str:
@@ -81,15 +81,23 @@ def plain(name: str) -> str:
 
 
 def find_header(path: Path, wanted: Sequence[str]) -> Layout:
-    """The first line that names every wanted column."""
+    """The first line and separator that name every wanted column."""
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         head = [line[:10_000] for line in islice(file, HEADER_WITHIN_LINES)]
     if not any(map(str.strip, head)):
         raise UserError(f"{path} is empty")
     if "\0" in head[0]:
         raise UserError(f"{path}, line 1: this is not UTF-8 text; save the file as CSV UTF-8")
-    layouts = [sniff(path, above, line) for above, line in enumerate(head) if line.strip()]
-    layout = max(layouts, key=lambda one: sum(plain(name) in one.names for name in wanted))
+    layouts = [
+        Layout(path, separator, above, names_in(line, separator))
+        for above, line in enumerate(head)
+        for separator in SEPARATORS
+    ]
+
+    def likeness(layout: Layout) -> tuple[int, bool]:
+        return sum(plain(name) in layout.names for name in wanted), len(layout.names) > 1
+
+    layout = max(layouts, key=likeness)
     for name in wanted:
         if (count := layout.names.count(plain(name))) != 1:
             raise layout.error(
@@ -100,12 +108,8 @@ def find_header(path: Path, wanted: Sequence[str]) -> Layout:
     return layout
 
 
-def sniff(path: Path, lines_above: int, line: str) -> Layout:
-    separator = ","
-    with suppress(csv.Error):  # a title has no separator
-        separator = csv.Sniffer().sniff(line, SEPARATORS).delimiter
-    names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return Layout(path, separator, lines_above, [plain(name) for name in names])
+def names_in(line: str, separator: str) -> list[str]:
+    return list(map(plain, next(csv.reader([line], delimiter=separator, skipinitialspace=True))))
 
 
 def frames(layout: Layout) -> Iterator[pd.DataFrame]:
@@ -131,12 +135,12 @@ def frames(layout: Layout) -> Iterator[pd.DataFrame]:
         raise UserError(f"{layout.path}: {error}") from error
 
 
-def check_rows(layout: Layout) -> None:
-    """Refuse the first row with a stray quotation mark or too many cells."""
+def check_rows(layout: Layout, least_cells: int = 0) -> None:
+    """Refuse the first row with a stray quotation mark, or with too many or too few cells."""
+    names = len(layout.names)
     for line, cells in layout.records(strict=True):
-        if any(cells[len(layout.names) :]):
-            raise layout.error(
-                line,
-                f"{len(cells)} cells under a header of {len(layout.names)}; "
-                f"a text that holds {layout.separator!r} needs quotation marks",
-            )
+        count = f"{len(cells)} cell{'s' * (len(cells) > 1)} under a header of {names}"
+        if len(cells) > names + 1 or any(cells[names:]):
+            raise layout.error(line, f"{count}; a text with {layout.separator!r} needs quotes")
+        if len(cells) < least_cells and any(map(str.strip, cells)):
+            raise layout.error(line, f"{count}; a text with a line break needs quotes")

@@ -59,11 +59,11 @@ class Trainer:
     def measure(self, order: Order, lesson: Lesson, guard: Guard) -> Speed:
         """Time steps from short to long, and the scoring of one batch of middling length."""
         training = Training(self, order, lesson, guard)
-        phase, test, lengths = order.recipe.phases[-1], lesson.split.test, self.batcher.lengths
+        phase, lengths = order.recipe.phases[-1], self.batcher.lengths
         epoch = sorted(next(training.epochs(phase)), key=lambda rows: lengths[rows].max())
         steps = [epoch[int((n + 0.6) / PROBE_STEPS * len(epoch))] for n in range(PROBE_STEPS)]
-        batches = self.batcher.in_length_order(test, self.scoring_tokens)
-        scored = test[batches[len(batches) // 2]]
+        batches = self.batcher.in_length_order(np.arange(len(lengths)), self.scoring_tokens)
+        scored = batches[(len(batches) - 1) // 2]
         for _ in range(2):  # the first pass pays for memory and, on a GPU, for tuning
             started = time.monotonic()
             for rows in steps:
@@ -72,7 +72,7 @@ class Trainer:
             training.checked_losses()
             trained = time.monotonic()
             self.logits(training.engine, scored, guard)
-        typical_rows = lengths[scored].sum() / lengths[test].mean()
+        typical_rows = lengths[scored].sum() / lengths.mean()
         return Speed(
             training=sum(map(len, steps)) / (trained - started),
             scoring=float(typical_rows / (time.monotonic() - trained)),

@@ -70,7 +70,7 @@ def find_vector_files(folder: Path, settings: Settings) -> list[VectorFile]:
 
 
 def files_in(folder: Path, names: list[str]) -> dict[str, VectorFile]:
-    """Matched by base name. An unpacked file wins, as it reads several times faster."""
+    """Matched by base name, or given as a path. An unpacked file wins, as it reads faster."""
     paths = [*folder.glob("*"), *folder.glob("*/*"), *(folder / "embeddings").glob("*/*")]
     lowered = [name.lower() for name in names]
     found = {
@@ -78,6 +78,9 @@ def files_in(folder: Path, names: list[str]) -> dict[str, VectorFile]:
         for path in sorted(paths)
         if path.name.lower() in lowered and path.is_file()
     }
+    for name in names:
+        if (path := Path(name)).name != name and path.is_file():
+            found[name.lower()] = VectorFile(path, None, path.stat().st_size)
     archive = folder / "embeddings.zip"
     if archive.exists() and len(found) < len(names):
         try:

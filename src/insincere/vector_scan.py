@@ -19,6 +19,7 @@ from insincere.vector_files import UNREADABLE, VectorFile
 
 BLOCK_BYTES = 2**20
 MOST_BLOCKS_AHEAD = 1000
+LEAST_BYTES = 2**27  # read whatever the clock says: the commonest words, in under a second
 
 
 class Damage(Exception):
@@ -76,7 +77,7 @@ def scan(file: VectorFile, blocks: Iterator[bytes], wanted: set[bytes], guard: G
             done += len(block)
             if len(rest) > BLOCK_BYTES:
                 raise Damage("the line does not end")
-            if not guard.allows(done, file.size) and done < file.size:
+            if not guard.allows(done, file.size) and LEAST_BYTES < done < file.size:
                 found.loss = f"the deadline came at {done / file.size:.0%} of {file.name}"
                 return found
         if rest.strip():

@@ -75,6 +75,11 @@ def test_a_preset_submits_its_networks_alone_at_their_exact_cut():
     assert result.holdout_f1 == pytest.approx(best_cut(HELD, network.held)[1])
 
 
+def test_a_barely_started_network_does_not_replace_the_stand_by():
+    (stub := member(0, noisy(9))).share_trained = 0.01
+    assert blend(noisy(1), [stub], HELD, resolve({"preset": "gru"})).members == 0
+
+
 def test_a_member_that_saw_the_held_out_rows_has_no_say_on_them():
     watched = member(0, noisy(1))
     unwatched = member(1, Scores(np.empty(0), np.empty(0), noisy(1).test), watched=False)

@@ -78,6 +78,15 @@ def test_it_runs_as_a_pasted_cell_with_edited_settings(run_kernel, data, tmp_pat
     assert "stale" not in (working / "submission.csv").read_text()
 
 
+def test_without_a_lexicon_networks_still_train(run_kernel, data, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['vaderSentiment'] = None")
+    ran = run_kernel("--input", data, "--set", "members=1", PYTHONPATH=str(tmp_path), NLTK_DATA="")
+    if ran.record.get("sentiment_lexicon") == "nltk":
+        pytest.skip("NLTK's lexicon is installed")
+    assert (ran.record["status"], len(ran.record["members"])) == ("degraded", 1)
+    assert "no VADER lexicon" in ran.record["problems"][0]
+
+
 def test_prepare_only_trains_nothing(run_kernel, data):
     ran = run_kernel("--input", data, "--prepare-only")
     assert (ran.code, ran.record["status"], ran.record["members"]) == (0, "complete", [])

@@ -40,8 +40,14 @@ def test_a_machine_three_times_slower_still_ends_the_schedule_in_time(deadline, 
     assert rates[-1] < 0.01
 
 
+@pytest.mark.parametrize("moment", [0, 20])
+def test_one_long_pause_costs_no_steps(moment):
+    rates, _ = play(5000, 100, lambda now: 30 if moment <= now < moment + 0.01 else 0.01)
+    assert len(rates) == 5000
+
+
 def t4(step_seconds):
-    return Speed(512 / step_seconds, 4 * 512 / step_seconds, width=256)
+    return [Speed(512 / step_seconds, 4 * 512 / step_seconds, width=256)]
 
 
 @pytest.mark.parametrize("step_seconds", [0.008, 0.025, 0.06, 0.12, 0.25])

@@ -39,6 +39,7 @@ FORMS = {
     "columns": saved([[c, "x", b, a] for a, b, c in [HEADER, *ROWS]]),
     "blank rows": saved([HEADER, [], *ROWS[:9], ["", "", ""], ["  "], *ROWS[9:], [], []]),
     "title": 'Export of 5" disks, March\n\n' + CLEAN,
+    "a comma in a name": saved([[*HEADER, "notes, misc"], *ROWS], delimiter=";"),
     "decimal labels": saved([HEADER, *([a, b, c + ",0"] for a, b, c in ROWS)], delimiter=";"),
     "no last line break": CLEAN.rstrip("\n"),
 }
@@ -90,6 +91,14 @@ def test_a_stray_quotation_mark_does_not_swallow_test_rows(tmp_path):
     test = 'qid,question_text\na,"Open?\nb,Lost?\nc,"Closed" by luck?\n'
     with pytest.raises(UserError, match=r"test\.csv, line 2: a quotation mark"):
         read(tmp_path, CLEAN, test)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"), [("a,Why is\nthis?\n", "1 cell under"), ("a,Why?\nqid,text\n", "the header")]
+)
+def test_stray_lines_do_not_become_test_rows(tmp_path, rows, cause):
+    with pytest.raises(UserError, match=f"line 3: {cause}"):
+        read(tmp_path, CLEAN, "qid,question_text\n" + rows)
 
 
 def test_columns_are_settings(tmp_path):

@@ -75,8 +75,14 @@ def test_damage_is_named_and_the_words_before_it_are_kept(tmp_path, name, conten
     assert found.words[:2] == list(VECTORS)[:2]
 
 
+def test_a_file_can_be_given_by_its_path(tmp_path):
+    (path := tmp_path / "Mine.vec").write_bytes(TEXT)
+    assert scanned(tmp_path / "elsewhere", str(path)).words == list(VECTORS)
+
+
 def test_the_deadline_stops_a_scan(tmp_path, monkeypatch):
     monkeypatch.setattr(vector_scan, "BLOCK_BYTES", 20)
+    monkeypatch.setattr(vector_scan, "LEAST_BYTES", 10)
     lay_out(tmp_path, {"a.txt": TEXT})
     found = scanned(tmp_path, "a.txt", Guard(deadline=0))
     assert found.words == [b"the"]

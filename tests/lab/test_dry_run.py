@@ -29,7 +29,7 @@ def test_a_dry_run_forecasts_and_leaves_the_verdict_in_its_exit_code(command, ge
 
 
 def test_a_real_record_calibrates(command, run_kernel, generated):
-    ran = run_kernel("--input", generated, "--set", "members=1")
+    ran = run_kernel("--input", generated, "--set", "members=1", "--budget", 300)
     code, said = command("dry-run", "--calibrate", ran.folder, "--test-rows", 600)
     assert (code, "A CPU cannot forecast a GPU" in said, "Verdict: fits" in said) == (0, True, True)
     code, said = command("dry-run", "--calibrate", ran.folder, "--budget", 5)

@@ -8,7 +8,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from insincere.settings import add_setting_arguments, chosen_settings, resolve
+from insincere.settings import FIELDS, add_setting_arguments, chosen_settings, resolve
 from kernelpack.errors import KernelpackError
 from kernelpack.lab.run_record import read_record
 
@@ -32,8 +32,14 @@ def run(arguments: argparse.Namespace) -> int:
     settings, rows = resolve(chosen), (arguments.train_rows, arguments.test_rows)
     if arguments.test_rows < 1 or (arguments.train_rows is not None and arguments.train_rows < 50):
         raise KernelpackError("a forecast needs --train-rows 50 and --test-rows 1, or more")
+    if arguments.calibrate and arguments.preset:
+        raise KernelpackError("--calibrate forecasts the preset that the run itself used")
     if arguments.calibrate:
-        records, scale = calibration(read_record(arguments.calibrate), *rows)
+        record = read_record(arguments.calibrate)
+        records, scale = calibration(record, *rows)
+        # Its speeds hold for its own settings, but its budget was only the trial's.
+        own = {key: value for key, value in record["settings"].items() if key in FIELDS}
+        settings = resolve(own | {"budget": settings.budget} | chosen)
     else:
         with tempfile.TemporaryDirectory(prefix="kernelpack-") as scratch:
             records, scale = survey(chosen, arguments.input, *rows, Path(scratch))

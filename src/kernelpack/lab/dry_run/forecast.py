@@ -11,32 +11,31 @@ from insincere.settings import Settings
 from insincere.split import MOST_HELD
 from kernelpack.errors import KernelpackError
 from kernelpack.lab.dry_run.members import Ensemble, on_two_t4s, plan_ensemble
-from kernelpack.lab.dry_run.stages import Record, Scale, forecast_stages, scale_of
+from kernelpack.lab.dry_run.stages import Json, Scale, forecast_stages, scale_of
 from kernelpack.lab.tables import table
 
 
-def speed_of(record: Record) -> Speed | None:
-    """The workers' mean, which at equal times gives the right number of members."""
-    latest = {member["worker"]: Speed(**member["speed"]) for member in record["members"]}
-    if not latest:
-        return None
-    width = min(speed.width for speed in latest.values())
-    alike = [speed.at_width(width) for speed in latest.values()]
-    return Speed(mean(one.training for one in alike), mean(one.scoring for one in alike), width)
+def speeds_by_width(record: Json) -> dict[int, Speed]:
+    """Means over the workers. A whole member's speed is surer than the first short measurement."""
+    means = {}
+    for speeds in (record.get("measured_speeds", []), [one["speed"] for one in record["members"]]):
+        for width in {speed["width"] for speed in speeds}:
+            alike = [speed for speed in speeds if speed["width"] == width]
+            training, scoring = (mean(one[key] for one in alike) for key in ("training", "scoring"))
+            means[width] = Speed(training, scoring, width)
+    return means
 
 
-def ensemble_for(
-    record: Record, scale: Scale, settings: Settings, seconds: float
-) -> Ensemble | None:
+def ensemble_for(record: Json, scale: Scale, settings: Settings, seconds: float) -> Ensemble | None:
     held = round(min(settings.holdout * scale.train_rows, MOST_HELD))
     load = Load(scale.positives, scale.train_rows - scale.positives, scale.test_rows + held)
-    speed = speed_of(record)
-    return plan_ensemble(settings, load, speed, seconds, len(record["devices"])) if speed else None
+    speeds = speeds_by_width(record).values()
+    return (
+        plan_ensemble(settings, load, speeds, seconds, len(record["devices"])) if speeds else None
+    )
 
 
-def calibration(
-    record: Record, train_rows: int | None, test_rows: int
-) -> tuple[list[Record], Scale]:
+def calibration(record: Json, train_rows: int | None, test_rows: int) -> tuple[list[Json], Scale]:
     """A real run in place of rehearsals."""
     if record["status"] == "failed" or "linear" not in [
         stage["name"] for stage in record["stages"]
@@ -47,7 +46,7 @@ def calibration(
     return [record], Scale(rows, round(own.positives * rows / own.train_rows), test_rows)
 
 
-def forecast(records: Sequence[Record], scale: Scale, settings: Settings) -> dict[str, Any]:
+def forecast(records: Sequence[Json], scale: Scale, settings: Settings) -> dict[str, Any]:
     budget, latest = Budget(settings.budget, start=0), records[-1]
     # The rehearsals' own deadlines are short on purpose, so what they cut off is no fault.
     problems = [p for r in records for p in r["problems"] if not p.startswith("the deadline")]
@@ -112,7 +111,7 @@ def as_text(result: dict[str, Any]) -> str:
         lines += [
             "A CPU cannot forecast a GPU. Build with --set budget=300, run that on Kaggle, and "
             "give its run.json to --calibrate.",
-            "On two T4s and 1,306,122 rows, at an assumed 25 ms a step: "
+            "On two T4s and 1,306,122 rows, at an assumed 25 ms a step of width 256: "
             f"{result['plan_on_two_t4s']}.",
         ]
     fits = f"fits, in about {result['seconds']:.0f} s of {result['budget']:g} s"

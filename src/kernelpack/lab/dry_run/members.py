@@ -1,6 +1,7 @@
 """The kernel's own plan, played through at a given speed."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from insincere.plan import Load, Speed, choose_size, scoring_reserve, seconds_for_member
@@ -34,11 +35,15 @@ class Ensemble:
 
 
 def plan_ensemble(
-    settings: Settings, load: Load, speed: Speed, seconds: float, workers: int
+    settings: Settings, load: Load, speeds: Collection[Speed], seconds: float, workers: int
 ) -> Ensemble:
+    def nearest(width: int) -> Speed:
+        return min(speeds, key=lambda speed: abs(speed.width - width))
+
     workers = max(min(workers, settings.members), 1)
-    recipe = recipe_for(settings, choose_size(settings, load, speed, seconds, workers), 0)
-    training, scoring = load.seconds(recipe, speed)
+    size = choose_size(settings, load, nearest(load.ideal.width), seconds, workers)
+    recipe = recipe_for(settings, size, 0)
+    training, scoring = load.seconds(recipe, nearest(recipe.network.width))
     shares: list[float] = []
     used, each = 0.0, 0.0
     while turns := math.ceil((settings.members - len(shares)) / workers):
@@ -53,4 +58,4 @@ def plan_ensemble(
 
 def on_two_t4s(settings: Settings) -> Ensemble:
     seconds = settings.budget - ASSUMED_PREPARATION_SECONDS
-    return plan_ensemble(settings, QUORA, ASSUMED_T4, seconds, workers=2)
+    return plan_ensemble(settings, QUORA, [ASSUMED_T4], seconds, workers=2)

@@ -8,7 +8,7 @@ from typing import Any
 from insincere.linear import MOST_OF_A_CLASS
 from insincere.vector_scan import BLOCK_BYTES, MOST_BLOCKS_AHEAD
 
-Record = dict[str, Any]
+Json = dict[str, Any]
 VOCABULARY_GROWTH = 0.6  # Heaps' law: distinct words go with this power of the rows
 SCORING_TO_FITTING = 0.1  # what the linear model spends on a row it scores, against one it fits
 
@@ -43,7 +43,7 @@ def work(name: str, scale: Scale) -> float:
     return rows if name in ("read", "tokens") else math.pow(rows, VOCABULARY_GROWTH)
 
 
-def scale_of(record: Record) -> Scale:
+def scale_of(record: Json) -> Scale:
     return Scale(*(record["data"][key] for key in ("train_rows", "positives", "test_rows")))
 
 
@@ -54,7 +54,7 @@ def extended(points: Sequence[tuple[float, float]], target: float) -> float:
     return max(y1 + slope * (target - x1), min(y0, y1))
 
 
-def forecast_stages(records: Sequence[Record], scale: Scale) -> list[StageForecast]:
+def forecast_stages(records: Sequence[Json], scale: Scale) -> list[StageForecast]:
     """`records` are one or two runs, the larger last."""
     by_name = [{stage["name"]: stage for stage in record["stages"]} for record in records]
     names = [name for name in by_name[-1] if not name.startswith("member")]
@@ -77,7 +77,7 @@ def forecast_stages(records: Sequence[Record], scale: Scale) -> list[StageForeca
     return sorted(forecasts, key=lambda stage: stage.end)
 
 
-def whole_cpu(stage: Record) -> float:
+def whole_cpu(stage: Json) -> float:
     """As if the rehearsal's own short deadline had not cut the stage off."""
     return float(stage["cpu_seconds"] * stage["total"] / max(stage["done"], 1e-9))
 
@@ -89,7 +89,7 @@ def follows(name: str, names: list[str]) -> tuple[str, ...]:
     return tuple(other for other in names if other == earlier.get(name.split()[0]))
 
 
-def head_starts(stages: Record, scale: Scale) -> dict[str, float]:
+def head_starts(stages: Json, scale: Scale) -> dict[str, float]:
     """The share of each vector scan that can be done before the words are known."""
     ahead = MOST_BLOCKS_AHEAD * BLOCK_BYTES / scale.vector_growth
     scans = {name: stage for name, stage in stages.items() if name.startswith("vectors")}

@@ -15,7 +15,7 @@ from kernelpack.kernel import bundle_kernel
 from kernelpack.lab.dry_run.forecast import ensemble_for
 from kernelpack.lab.dry_run.members import QUORA
 from kernelpack.lab.dry_run.rehearsal import Rehearsal
-from kernelpack.lab.dry_run.stages import Record, Scale
+from kernelpack.lab.dry_run.stages import Json, Scale
 from kernelpack.lab.generated import write_generated
 
 SMALL_ROWS, LARGE_ROWS, GENERATED_ROWS = 10_000, 350_000, 60_000
@@ -29,7 +29,7 @@ def survey(
     train_rows: int | None,
     test_rows: int,
     scratch: Path,
-) -> tuple[list[Record], Scale]:
+) -> tuple[list[Json], Scale]:
     settings = resolve(chosen)
     bundle_kernel(chosen).write(kernel := scratch / "kernel.py")
     if source is None:
@@ -46,7 +46,7 @@ def survey(
     workers = len(gpu_devices(settings.members) or cpu_devices(settings.members))
     rehearsal = Rehearsal(kernel, inputs, questions, settings, scratch)
 
-    def rehearse(rows: int, recipe: Recipe, budget: int) -> Record:
+    def rehearse(rows: int, recipe: Recipe, budget: int) -> Json:
         print(f"rehearsing on {rows:,} rows, for up to {budget} s", file=sys.stderr, flush=True)
         network, members = recipe.network, min(settings.members, workers)
         changes = {"width": network.width, "projection": network.projection, "epochs": 1}
