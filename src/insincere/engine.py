@@ -43,7 +43,7 @@ def traced(function: Callable[..., Tensor], shapes: list[Any]) -> Any:
 
 
 class Engine:
-    """Unlike `train_on_batch`, a step returns nothing, so the host never waits for a GPU."""
+    """Unlike `train_on_batch`, a step fetches no result, so the host need not wait for one."""
 
     def __init__(self, network: Network, table: keras.Layer, cudnn: bool) -> None:
         self.network, self.cudnn = network, cudnn

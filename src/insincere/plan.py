@@ -10,6 +10,7 @@ GOOD_ENSEMBLE = 10  # the leaders' gains levelled off near here
 LEADERS_WIDTH = 128
 LEAST_SHARE = 0.06  # a later member is not started for less of its steps than this
 LEAST_EVEN_SHARE = 0.8
+LEAST_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,9 @@ def choose_size(settings: Settings, load: Load, speed: Speed, seconds: float, wo
         return workers * seconds / sum(load.seconds(recipe_for(settings, size, 0), speed))
 
     ideal = load.ideal
-    width = min(ideal.width, LEADERS_WIDTH)
-    leaders = ideal._replace(width=width, projection=min(ideal.projection, width))
+    leaders = ideal._replace(
+        width=min(ideal.width, LEADERS_WIDTH), projection=min(ideal.projection, LEADERS_WIDTH)
+    )
     thinned = leaders._replace(negatives=min(ideal.negatives, 0.3))
     for size in (ideal, leaders):
         if members_that_fit(size) >= min(GOOD_ENSEMBLE, settings.members):
@@ -69,7 +71,7 @@ def seconds_for_member(
     members stay whole, and a short one takes what is left.
     """
     whole = training + scoring
-    if left < 1.3 * scoring + (0.5 if first else max(LEAST_SHARE * training, 0.5)):
+    if left < 1.3 * scoring + max(0 if first else LEAST_SHARE * training, LEAST_SECONDS):
         return None
     rounds = math.ceil(left / whole - LEAST_SHARE)
     divide = 1 < rounds <= min(turns, 4) and left / rounds > LEAST_EVEN_SHARE * whole
@@ -78,4 +80,4 @@ def seconds_for_member(
 
 def scoring_reserve(scoring: float, allowed: float) -> float:
     """Room for a machine three times slower where that is cheap, and for some slack always."""
-    return 0.2 + min(3 * scoring, 1.2 * scoring + 0.05 * allowed)
+    return 0.3 + min(3 * scoring, 1.2 * scoring + 0.05 * allowed)

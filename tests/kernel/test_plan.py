@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from insincere import schedule
-from insincere.plan import Speed
-from insincere.recipe import Aims, Phase
+from insincere.plan import Load, Speed, choose_size
+from insincere.recipe import SMALL, Aims, Phase
 from insincere.settings import Settings
 from kernelpack.lab.dry_run.members import QUORA, plan_ensemble
 
@@ -44,6 +44,11 @@ def test_a_machine_three_times_slower_still_ends_the_schedule_in_time(deadline, 
 def test_one_long_pause_costs_no_steps(moment):
     rates, _ = play(5000, 100, lambda now: 30 if moment <= now < moment + 0.01 else 0.01)
     assert len(rates) == 5000
+
+
+def test_a_small_set_keeps_its_network_however_short_the_time():
+    load = Load(positives=1800, negatives=27_000, scored=12_000)
+    assert choose_size(Settings(), load, Speed(5000, 30_000, 64), seconds=3, workers=2) == SMALL
 
 
 def t4(step_seconds):
