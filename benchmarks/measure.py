@@ -50,12 +50,13 @@ def measure(program: list[str], folder: Path) -> Measurement:
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.1)
         seconds = time.perf_counter() - started
-        if process.returncode:
+        record = json.loads(Path(output, "run.json").read_bytes()) if not process.returncode else {}
+        if record.get("status") != "complete":  # a run that skipped work would look quick
             log.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()[-2000:]}")
+            sys.exit(f"{' '.join(command)} did not complete:\n{log.read().decode()[-2000:]}")
         answers = answers_for(folder) if "--prepare-only" not in program else None
         scores = score_run(Path(output), answers, Settings()) if answers else {}
-        return Measurement(seconds, peak, json.loads(Path(output, "run.json").read_bytes()), scores)
+        return Measurement(seconds, peak, record, scores)
 
 
 def kernel(folder: Path, *options: str) -> Measurement:
@@ -66,6 +67,14 @@ def kernel(folder: Path, *options: str) -> Measurement:
 
 def notebook(folder: Path, *options: str) -> Measurement:
     return measure(["-m", "benchmarks.notebook", *options], folder)
+
+
+def warm_up(folder: Path) -> None:
+    """Read the input once, so that neither side pays for the disk and the other not."""
+    for path in filter(Path.is_file, [*folder.glob("*"), *folder.glob("embeddings/**/*")]):
+        with path.open("rb") as file:
+            while file.read(2**24):
+                pass
 
 
 def hardware() -> str:

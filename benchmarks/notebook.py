@@ -33,7 +33,7 @@ class Notebook:
     folder: Path
     prepare_only: bool
     seconds: dict[str, float] = field(default_factory=dict)
-    rows_trained: int = 0
+    rows_per_second: float = 0.0
 
     def __post_init__(self) -> None:
         with self.timed("read"):
@@ -104,10 +104,13 @@ class Notebook:
         head = [layers.Dropout(0.1), layers.Dense(y.shape[1], "sigmoid")]
         model = keras.Sequential([embedding, *body, *head])
         rate, batch, epochs = (1e-3, 512, 5) if recipe == "gru" else (3e-3, 1024, 3)
-        with self.timed("train"):
-            model.compile(keras.optimizers.Adam(rate), "binary_crossentropy")
-            model.fit(x[self.fit], y[self.fit], batch_size=batch, epochs=epochs, verbose=0)
-        self.rows_trained = epochs * len(self.fit)
+        ends: list[float] = []  # of every step; the first, which compiles, is left out of the speed
+        clock = keras.callbacks.LambdaCallback(
+            on_train_batch_end=lambda batch, logs: ends.append(time.perf_counter())
+        )
+        model.compile(keras.optimizers.Adam(rate), "binary_crossentropy")
+        model.fit(x[self.fit], y[self.fit], batch, epochs, verbose=0, callbacks=[clock])
+        self.rows_per_second = (epochs * len(self.fit) - batch) / (ends[-1] - ends[0])
         return [model.predict(rows, 1024, verbose=0)[:, 0] for rows in (x[self.held], x_test)]
 
     def winner(self) -> list[Array]:
@@ -205,8 +208,9 @@ def main() -> None:
     if scores := special() if special else notebook.small_network(arguments.recipe):
         notebook.submit(*scores, arguments.output)
     record = {
+        "status": "complete",
         "stages": [{"name": name, "seconds": value} for name, value in notebook.seconds.items()],
-        "train_rows_per_second": notebook.rows_trained / notebook.seconds.get("train", 1),
+        "train_rows_per_second": notebook.rows_per_second,
     }
     (arguments.output / "run.json").write_text(json.dumps(record))
 

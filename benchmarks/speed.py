@@ -5,7 +5,7 @@ from pathlib import Path
 
 import joblib
 
-from benchmarks.measure import hardware, kernel, notebook
+from benchmarks.measure import hardware, kernel, notebook, warm_up
 from benchmarks.stages import batch_pipeline, inflate_and_scan_seconds, stage_costs
 from insincere.devices import gpu_devices
 from kernelpack.lab.tables import table
@@ -13,8 +13,10 @@ from kernelpack.lab.tables import table
 HEADING = ["work", "notebook", "kernel", "ratio"]
 
 
-def beside(work: str, theirs: float, ours: float, shape: str = "{:.1f} s") -> list[str]:
-    ratio = ours / theirs if "rows" in work else theirs / ours
+def beside(
+    work: str, theirs: float, ours: float, shape: str = "{:.1f} s", rate: bool = False
+) -> list[str]:
+    ratio = ours / theirs if rate else theirs / ours
     return [work, shape.format(theirs), shape.format(ours), f"{ratio:.1f}x"]
 
 
@@ -48,7 +50,7 @@ def growth(folder: Path) -> str:
     for name, large in whole.items():
         small = tenth[name]
         ratios = large.seconds / small.seconds, large.peak_bytes / small.peak_bytes
-        times = f"{small.seconds:.1f} s", f"{large.seconds:.1f} s"
+        times = f"{small.seconds:.2f} s", f"{large.seconds:.2f} s"
         rows.append([name, *times, *(f"{ratio:.1f}x" for ratio in ratios)])
     return table(["stage", "a tenth of the rows", "all rows", "time", "memory"], rows)
 
@@ -60,7 +62,7 @@ def training(folder: Path) -> str:
         crowd = kernel(folder, "--preset", preset, "--set", f"members={workers}")
         speeds = (run.record["train_rows_per_second"] for run in (theirs, crowd))
         rows.append(beside(f"{preset}, one member, whole process", theirs.seconds, ours.seconds))
-        rows.append(beside(f"{preset}, training rows a second", *speeds, "{:,.0f}"))
+        rows.append(beside(f"{preset}, training rows a second", *speeds, "{:,.0f}", rate=True))
         if ours.scores:
             precisions = (f"{run.scores['average_precision']:.3f}" for run in (theirs, ours))
             rows.append([f"{preset}, average precision", *precisions, ""])
@@ -74,11 +76,14 @@ def main() -> None:
     parser.add_argument("full", type=Path, nargs="?", help="the whole download")
     parser.add_argument("--only", choices=parts)
     arguments = parser.parse_args()
+    if arguments.only == "growth" and not arguments.full:
+        parser.error("growth needs the full folder")
     print(hardware(), flush=True)
     small, full = arguments.small, arguments.full
     plan = [("preparation", small), ("training", small), ("preparation", full), ("growth", full)]
     for part, folder in plan:
         if folder and arguments.only in (None, part):
+            warm_up(folder)
             print(f"\n## {part}: {folder.name}\n\n{parts[part](folder)}", flush=True)
 
 

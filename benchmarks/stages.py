@@ -1,7 +1,9 @@
 """Each stage alone on one core, so that its time is not shared with the others."""
 
+import importlib
 import io
 import math
+import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -31,19 +33,27 @@ class Cost:
     peak_bytes: int
 
 
+def load_libraries(guard: Guard) -> None:
+    for stage in ("questions", "sentiment", "linear"):
+        importlib.import_module(f"insincere.{stage}")
+
+
 def stage_costs(folder: Path, preset: str, share: float = 1.0) -> dict[str, Cost]:
-    """Every figure includes starting the worker and loading its libraries."""
+    """Without the time and memory of an idle worker, which would hide how a stage grows."""
+    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])  # workers import this module too
     settings, inputs = resolve({"preset": preset}), find_inputs(folder)
     file = find_vector_files(folder, settings)[0]
     costs = {}
 
     def run(name: str, job: Job[T]) -> T:
-        crew, started = Crew(), time.perf_counter()
+        crew = Crew()
         with crew.hire() as worker, ThreadPoolExecutor(1) as thread:
+            worker.call(load_libraries, Guard())
+            idle, started = worker.examine(math.inf), time.perf_counter()
             call = thread.submit(worker.call, job, Guard())
-            while not wait([call], timeout=0.02).done:
+            while not wait([call], timeout=0.01).done:
                 crew.watch(patience=math.inf)
-            costs[name] = Cost(time.perf_counter() - started, worker.peak_bytes)
+            costs[name] = Cost(time.perf_counter() - started, max(worker.peak_bytes - idle, 1))
         return call.result()
 
     with tempfile.TemporaryDirectory() as name:

@@ -64,12 +64,22 @@ class Size(NamedTuple):
     rate: float
     batch: int
     epochs: int
+    loss: str = "bce"
 
 
 # SMALL was chosen by cross-validation, FULL follows the competition's leaders, MIDDLE lies between.
-SMALL = Size(("gru", "bag"), 64, 128, 0.4, 0.5, negatives=0.3, rate=0.0035, batch=128, epochs=8)
-MIDDLE = Size(("gru", "bag"), 128, 128, 0.2, 0.2, negatives=0.5, rate=0.003, batch=256, epochs=6)
-FULL = Size(("gru", "lstm"), 256, 256, 0.1, 0.0, negatives=1.0, rate=0.002, batch=512, epochs=5)
+SMALL = Size(
+    ("gru", "bag"), width=64, projection=128, vector_dropout=0.4, weight_decay=0.5,
+    negatives=0.3, rate=0.0035, batch=128, epochs=8,
+)  # fmt: skip
+MIDDLE = Size(
+    ("gru", "bag"), width=128, projection=128, vector_dropout=0.2, weight_decay=0.2,
+    negatives=0.5, rate=0.003, batch=256, epochs=6,
+)  # fmt: skip
+FULL = Size(
+    ("gru", "lstm"), width=256, projection=256, vector_dropout=0.1, weight_decay=0.0,
+    negatives=1.0, rate=0.002, batch=512, epochs=6, loss="bce+soft-f1",
+)  # fmt: skip
 
 
 def ideal_size(rows: int) -> Size:
@@ -103,9 +113,10 @@ def recipe_for(settings: Settings, size: Size, member: int) -> Recipe:
 
 def phases_for(settings: Settings, size: Size) -> tuple[Phase, ...]:
     pretrain = settings.pretrain_epochs > 0 and settings.sentiment_weight > 0
+    loss = chosen(settings.loss, size.loss)
     aims = Aims(
-        bce=float("bce" in settings.loss),
-        soft_f1=float("soft-f1" in settings.loss),
+        bce=float("bce" in loss),
+        soft_f1=float("soft-f1" in loss),
         sentiment=0.0 if pretrain else settings.sentiment_weight,
     )
     main = Phase(

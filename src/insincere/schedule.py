@@ -41,10 +41,10 @@ class Schedule:
         self.taken += 1
         return self.phase.rate * (one_cycle(middle) if self.phase.schedule == "cosine" else 1)
 
-    def took(self, seconds: float) -> None:
+    def took(self, seconds: float, steps: int) -> None:
         """Steps vary with their length, so average over a few dozen. One pause is no trend."""
-        seconds = min(seconds, 8 * self.step_seconds)
-        self.step_seconds += (seconds - self.step_seconds) / min(self.taken + 5, 40)
+        each = min(seconds / steps, 4 * self.step_seconds)
+        self.step_seconds += (each - self.step_seconds) * steps / 30
 
 
 def one_cycle(progress: float) -> float:

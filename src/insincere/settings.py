@@ -23,7 +23,7 @@ class Settings:
     """None means that `recipe` derives the value from the number of rows and the speed."""
 
     budget: float = about(KAGGLE_SECONDS - MARGIN_SECONDS, "seconds from start to exit", least=0.1)
-    seed: int = about(0, "seeds the split and every member")
+    seed: int = about(0, "seeds the split and every member", most=1_000_000_000)
     members: int = about(24, "most networks to train; 0 keeps to the linear model", most=10_000)
 
     id_column: str = about("qid", "the column of ids")
@@ -51,7 +51,7 @@ class Settings:
     dropout: float = about(0.2, "dropout before the heads", most=0.95)
     weight_decay: float | None = about(None, "decoupled from the gradient, as in AdamW")
 
-    loss: str = about("bce", "the label's loss", "bce", "soft-f1", "bce+soft-f1")
+    loss: str | None = about(None, "the label's loss", "bce", "soft-f1", "bce+soft-f1")
     rate: float | None = about(None, "peak learning rate", least=1e-9)
     schedule: str = about("cosine", "the learning rate over a phase", "cosine", "constant")
     batch: int | None = about(None, "rows a step", least=1)
@@ -73,7 +73,7 @@ NOTEBOOK = {
     "members": 1, "tokenizer": "notebook", "vocabulary": 50_000, "vectors": "glove",
     "refine_vectors": False, "projection": 0, "vector_dropout": 0, "dropout": 0.1,
     "weight_decay": 0, "schedule": "constant", "negatives": 1, "sentiment_weight": 0,
-    "blend_linear": False, "cut": "exact",
+    "loss": "bce", "blend_linear": False, "cut": "exact",
 }  # fmt: skip
 SMALL_LSTM = NOTEBOOK | {"length": 50, "cell": "lstm", "width": 32, "input_dropout": 0.1}
 SMALL_GRU = NOTEBOOK | {"length": 100, "cell": "gru", "width": 64, "input_dropout": 0, "dense": 16}
@@ -143,7 +143,8 @@ def number(key: str, text: str, kind: type[int | float], least: float, most: flo
 def known(what: str, name: str, names: Iterable[str]) -> str:
     if name not in names:
         [nearest] = difflib.get_close_matches(name.lower(), list(names), n=1, cutoff=0)
-        raise UserError(f"unknown {what} {name!r}; did you mean {nearest!r}?")
+        choices = f" There are: {', '.join(names)}" if names is not FIELDS else ""
+        raise UserError(f"unknown {what} {name!r}; did you mean {nearest!r}?{choices}")
     return name
 
 

@@ -21,7 +21,7 @@ from insincere.recipe import Network, Phase, Recipe
 from insincere.schedule import Schedule
 from insincere.split import MOST_SEEN, Rows, Scores, Split
 
-STEPS_A_LOSS_CHECK = 20
+STEPS_A_STRETCH = 10
 PROBE_STEPS = 5
 
 
@@ -135,19 +135,25 @@ class Training:
         self.engine.restart_optimizer()
         epochs = self.epochs(phase)
         while not schedule.finished:
-            for number, rows in enumerate(next(epochs)):
-                started = time.monotonic()
-                self.step(rows, phase, schedule.next_rate())
-                if number % STEPS_A_LOSS_CHECK == 0:  # timed too, as it waits for a GPU to catch up
-                    self.checked_losses()
-                schedule.took(seconds := time.monotonic() - started)
-                self.tally.rows += len(rows)
-                self.tally.seconds += seconds
-                self.guard.allows(schedule.progress, 1)
-                if schedule.finished:
-                    break
+            groups = next(epochs)
+            for start in range(0, len(groups), STEPS_A_STRETCH):
+                if not schedule.finished:
+                    self.run_stretch(groups[start : start + STEPS_A_STRETCH], phase, schedule)
             self.end_epoch(place, phase)
         return schedule
+
+    def run_stretch(self, groups: list[Rows], phase: Phase, schedule: Schedule) -> None:
+        """Timed as a whole, because a GPU runs behind the host until the losses are read."""
+        started, taken_before = time.monotonic(), schedule.taken
+        for rows in groups:
+            self.step(rows, phase, schedule.next_rate())
+            self.tally.rows += len(rows)
+            self.guard.allows(schedule.progress, 1)
+            if schedule.finished:
+                break
+        self.checked_losses()
+        schedule.took(seconds := time.monotonic() - started, schedule.taken - taken_before)
+        self.tally.seconds += seconds
 
     def schedule(self, phase: Phase, later: tuple[Phase, ...]) -> Schedule:
         steps = self.steps_an_epoch(phase) * phase.epochs
