@@ -3,7 +3,6 @@
 import importlib
 import io
 import math
-import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -26,6 +25,8 @@ from insincere.tokens import tokenize
 from insincere.vector_files import find_vector_files
 from kernelpack.lab.sample import cut_rows, write_rows
 
+CHECKOUT = str(Path(__file__).parents[1])  # workers import this module too
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -40,14 +41,13 @@ def load_libraries(guard: Guard) -> None:
 
 def stage_costs(folder: Path, preset: str, share: float = 1.0) -> dict[str, Cost]:
     """Without the time and memory of an idle worker, which would hide how a stage grows."""
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])  # workers import this module too
     settings, inputs = resolve({"preset": preset}), find_inputs(folder)
     file = find_vector_files(folder, settings)[0]
     costs = {}
 
     def run(name: str, job: Job[T]) -> T:
         crew = Crew()
-        with crew.hire() as worker, ThreadPoolExecutor(1) as thread:
+        with crew.hire({"PYTHONPATH": CHECKOUT}) as worker, ThreadPoolExecutor(1) as thread:
             worker.call(load_libraries, Guard())
             idle, started = worker.examine(math.inf), time.perf_counter()
             call = thread.submit(worker.call, job, Guard())

@@ -38,20 +38,15 @@ class Dismissed(Exception):
 
 class Worker:
     def __init__(self, environment: Mapping[str, str]) -> None:
-        paths = [str(Path(__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        variables = {**os.environ, **ONE_THREAD, **KEEP_FREED_MEMORY, **environment}
+        paths = str(Path(__file__).parents[1]), variables.get("PYTHONPATH")
         self.noise = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the worker
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "insincere.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.noise,
-            env={
-                **os.environ,
-                **ONE_THREAD,
-                **KEEP_FREED_MEMORY,
-                **environment,
-                "PYTHONPATH": os.pathsep.join(paths),
-            },
+            env=variables | {"PYTHONPATH": os.pathsep.join(filter(None, paths))},
         )
         self.pid = self.process.pid
         self.busy = False

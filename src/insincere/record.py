@@ -17,7 +17,17 @@ from insincere.log import progress_bar, say
 from insincere.settings import Settings
 
 FORMAT = 1
-LIBRARIES = ("tensorflow", "torch", "keras", "numpy", "pandas", "pyarrow", "scipy", "nltk")
+LIBRARIES = (
+    "tensorflow",
+    "torch",
+    "keras",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "scipy",
+    "nltk",
+    "scikit-learn",
+)
 
 
 @dataclass

@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -46,6 +50,9 @@ def test_arms_are_presets_settings_or_both():
     assert (other.settings.vectors, other.settings.epochs) == ("glove,paragram", 2)
     with pytest.raises(KernelpackError, match="must share seed"):
         parse_arms(["seed=1", "seed=2"], {})
+    with pytest.raises(KernelpackError, match="two presets"):
+        parse_arms(["lstm gru"], {})
+    assert [arm.settings.members for arm in parse_arms(["default", "gru"], {})] == [2, 1]
 
 
 def test_a_comparison_resumes_whole_and_reports(command, generated, tmp_path):
@@ -85,3 +92,17 @@ def test_changed_data_settings_or_source_are_never_reused(
     assert not reused()
     monkeypatch.setattr(experiment, "source_digest", lambda: "edited")
     assert not reused()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
+def test_ctrl_c_loses_no_finished_fit(command, generated, tmp_path):
+    words = ["compare", "members=0", "--input", generated, "--output", tmp_path, "--seeds", 20]
+    program = [sys.executable, "-c", "from kernelpack.cli import main; main()", *map(str, words)]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(program, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stdout if "AP" in line)
+        process.send_signal(signal.SIGINT)
+        assert "the same command resumes" in process.stdout.read()
+    kept = len(list((tmp_path / "fits").glob("*.json")))
+    assert (process.returncode, 0 < kept < 100) == (130, True)
+    assert command(*words)[1].startswith(f"{kept} of 100 fits are already done")

@@ -7,9 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import insincere
+from insincere.inputs import Inputs
 from insincere.record import versions
+from insincere.sentiment import find_lexicon
+from insincere.settings import Settings
 from insincere.submission import replace_files
-from insincere.vector_files import VectorFile
+from insincere.vector_files import find_vector_files
 from kernelpack.lab.compare.fit import Fit
 
 
@@ -25,7 +28,6 @@ class Cache:
         return dict(json.loads(self.path(fit).read_bytes()))
 
     def save(self, fit: Fit, outcome: dict[str, Any]) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
         replace_files(self.folder, {self.path(fit).name: json.dumps(outcome)})
 
 
@@ -45,7 +47,12 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def vectors_stamp(file: VectorFile) -> list[object]:
-    """Gigabytes are too many to hash at every start, so this goes by size and times of change."""
-    status = file.path.stat()
-    return [file.name, file.size, status.st_mtime_ns, status.st_ctime_ns]
+def outside_data(settings: Settings, inputs: Inputs) -> list[object]:
+    """The lexicon and the vector files. Those are too large to hash, so go by size and times."""
+    if not settings.members:
+        return []
+    stamps: list[object] = [find_lexicon()] if settings.sentiment_weight else []
+    for file in find_vector_files(inputs.folder, settings):
+        status = file.path.stat()
+        stamps.append([file.name, file.size, status.st_mtime_ns, status.st_ctime_ns])
+    return stamps

@@ -4,7 +4,7 @@ import sys
 import tempfile
 import time
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,15 +21,15 @@ from insincere.inputs import Inputs
 from insincere.jobs import Jobs
 from insincere.questions import LEAST_OF_A_CLASS, Questions
 from insincere.record import Record
-from insincere.vector_files import find_vector_files
 from kernelpack.errors import KernelpackError
 from kernelpack.lab.compare.arms import Arm
-from kernelpack.lab.compare.cache import Cache, digest, file_digest, source_digest, vectors_stamp
+from kernelpack.lab.compare.cache import Cache, digest, file_digest, outside_data, source_digest
 from kernelpack.lab.compare.fit import Fit, run_fit
 from kernelpack.lab.compare.workbench import Workbench
 
 Outcome = dict[str, Any]
 NO_DEADLINE = 10**7
+PATIENCE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Task:
     arm: Arm
     fit: Fit
     cache: Cache
+
+    def __str__(self) -> str:
+        return f"{self.arm.name}, fold {self.fit.fold + 1}, seed {self.fit.repeat + 1}"
 
 
 class Experiment:
@@ -55,12 +58,15 @@ class Experiment:
             raise KernelpackError(f"{inputs.train} has too few rows of a class for {folds} folds")
         splitter = StratifiedKFold(folds, shuffle=True, random_state=arms[0].settings.seed)
         self.tested = [test for _, test in splitter.split(labels, labels)]
+        (output / "fits").mkdir(parents=True, exist_ok=True)
+        most = len(arms) * folds * seeds
+        self.devices = gpu_devices(most) or cpu_devices(most)
         # The test questions count too: the vocabulary comes from both files.
         common = [source_digest(), questions.fingerprint(), file_digest(inputs.test)]
+        common += [self.devices[0].name, self.devices[0].environment["KERAS_BACKEND"]]
         self.tasks: list[list[Task]] = []
         for arm in arms:
-            files = find_vector_files(inputs.folder, arm.settings) if arm.settings.members else []
-            cache = Cache(output / "fits", digest([common, list(map(vectors_stamp, files))]))
+            cache = Cache(output / "fits", digest([common, outside_data(arm.settings, inputs)]))
             fits = [Fit(arm.settings, folds, k, n) for n in range(seeds) for k in range(folds)]
             self.tasks.append([Task(arm, fit, cache) for fit in fits])
 
@@ -75,29 +81,35 @@ class Experiment:
 
     def complete(self, tasks: list[Task]) -> None:
         crew = Crew()
-        record = Record(
-            self.arms[0].settings, Budget(NO_DEADLINE, time.monotonic()), "", quiet=True
-        )
-        devices = gpu_devices(len(tasks)) or cpu_devices(len(tasks))
         with (
             tempfile.TemporaryDirectory(prefix="kernelpack-") as scratch,
-            ThreadPoolExecutor(len(devices) + 4) as threads,
+            ThreadPoolExecutor(len(self.devices) + 8) as threads,
         ):
+            budget = Budget(NO_DEADLINE, time.monotonic())
+            record = Record(self.arms[0].settings, budget, "", quiet=True)
+            bench = Workbench(self.inputs, Path(scratch), crew, record, threads)
+            flow = threads.submit(self.work_through, tasks, bench)
             try:
-                print("preparing features", flush=True)
-                bench = Workbench(self.inputs, Path(scratch), crew, record, threads)
-                queue = deque((task, bench.jobs_for(task.arm.settings)) for task in tasks)
-                with tqdm(total=len(tasks), unit="fit", disable=None, leave=False) as bar:
-                    shifts = [threads.submit(self.serve, crew, one, queue, bar) for one in devices]
-                    for shift in as_completed(shifts):
-                        shift.result()
-            except JobFailed as failure:
-                raise KernelpackError(f"{failure}. Finished fits are kept") from failure
+                while not wait([flow], timeout=0.2).done:
+                    crew.watch(PATIENCE_SECONDS)
+                flow.result()
+            except KeyboardInterrupt:
+                print("stopped; finished fits are kept, and the same command resumes")
+                raise
             finally:
                 crew.dismiss()
 
+    def work_through(self, tasks: list[Task], bench: Workbench) -> None:
+        """A failed fit ends its own worker; the others go on, so that their fits are kept."""
+        print("preparing features", flush=True)
+        queue = deque((task, bench.jobs_for(task.arm.settings)) for task in tasks)
+        with tqdm(total=len(tasks), unit="fit", disable=None, leave=False) as bar:
+            serve = partial(self.serve, bench.crew, queue, bar)
+            for shift in wait([bench.threads.submit(serve, one) for one in self.devices]).done:
+                shift.result()
+
     def serve(
-        self, crew: Crew, device: Device, queue: deque[tuple[Task, Jobs]], bar: "tqdm[Any]"
+        self, crew: Crew, queue: deque[tuple[Task, Jobs]], bar: "tqdm[Any]", device: Device
     ) -> None:
         with crew.hire(device.environment) as worker:
             while True:
@@ -105,14 +117,12 @@ class Experiment:
                     task, jobs = queue.popleft()
                 except IndexError:
                     return
-                fit = task.fit
-                outcome = worker.call(
-                    partial(run_fit, fit, self.tested[fit.fold], jobs, device), Guard()
-                )
-                task.cache.save(fit, outcome)
+                job = partial(run_fit, task.fit, self.tested[task.fit.fold], jobs, device)
+                try:
+                    outcome = worker.call(job, Guard())
+                except JobFailed as failure:
+                    raise KernelpackError(f"{task}: {failure}. Finished fits are kept") from failure
+                task.cache.save(task.fit, outcome)
                 bar.update()
-                score = outcome["figures"]["average_precision"]
-                bar.write(
-                    f"{task.arm.name}, fold {fit.fold + 1}, seed {fit.repeat + 1}: AP {score:.4f}"
-                )
+                bar.write(f"{task}: AP {outcome['figures']['average_precision']:.4f}")
                 sys.stdout.flush()

@@ -132,4 +132,7 @@ def as_text(summary: dict[str, Any]) -> str:
             for one in differences
         ]
         text += "\n\n" + table(heading, rows)
+    for arm in summary["arms"][1:]:
+        if not any(one["low"] or one["high"] for one in differences if one["arm"] == arm["name"]):
+            text += f"\n\nNote: {arm['name']} gave the very same fits; its settings change nothing."
     return text

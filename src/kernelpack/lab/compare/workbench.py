@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from insincere.crew import Crew
+from insincere.crew import Crew, JobFailed
 from insincere.features import Shelf
 from insincere.inputs import Inputs
 from insincere.jobs import Jobs
@@ -39,8 +39,11 @@ class Workbench:
         prepare = Preparation(jobs, self.crew, self.record)
         if fresh:
             jobs.shelf.folder.mkdir()
-            prepare.read(self.inputs)
-            prepare.tokens()
+            try:
+                prepare.read(self.inputs)
+                prepare.tokens()
+            except JobFailed as failure:
+                raise KernelpackError(str(failure)) from failure
         waiting = []
         if settings.members and not jobs.shelf.has("vector names"):
             files = find_vector_files(self.inputs.folder, settings)

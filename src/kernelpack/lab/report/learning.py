@@ -9,6 +9,8 @@ import numpy as np
 
 from insincere.threshold import Floats
 
+WOBBLE = 0.02  # validation loss moves this much between epochs for no reason
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -26,10 +28,11 @@ class Curve:
 
     @property
     def overfits_from(self) -> int | None:
-        """The first epoch past validation's lowest loss at which the train loss is lower still."""
-        best = int(self.figures["validation_loss"].argmin())
-        train = self.figures["train_loss"]
-        later = [place for place in range(best + 1, len(train)) if train[place] < train[best]]
+        """The first epoch with validation loss clearly past its lowest, and train loss lower."""
+        train, validation = self.figures["train_loss"], self.figures["validation_loss"]
+        best = int(validation.argmin())
+        worse = (validation > validation[best] * (1 + WOBBLE)) & (train < train[best])
+        later = [place for place in np.flatnonzero(worse) if place > best]
         return self.epochs[later[0]] if later else None
 
 

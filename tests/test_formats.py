@@ -1,0 +1,17 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+STORED = sorted((Path(__file__).parent / "formats").iterdir())
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda path: path.name)
+def test_what_each_release_stored_still_opens(command, stored, tmp_path):
+    shutil.copytree(stored, tmp_path, dirs_exist_ok=True)
+    data, run = tmp_path / "data", tmp_path / "run"
+    for folder in (run, tmp_path / "comparison"):
+        assert command("report", folder, "--input", data)[0] == 0
+        assert "Surest false positives" in (folder / "report.html").read_text(encoding="utf-8")
+    assert '"f1"' in command("score", run, data / "answers.csv")[1]
+    assert "Verdict: fits" in command("dry-run", "--calibrate", run, "--test-rows", 40)[1]
