@@ -65,7 +65,7 @@ class Budget:
     @property
     def work_ends(self) -> float:
         """Workers are stopped here, which leaves time to write the files and exit."""
-        return self.start + self.seconds - min(0.7 + 0.015 * self.seconds, 30)
+        return self.start + self.seconds - min(0.9 + 0.015 * self.seconds, 30)
 
     def too_small(self, needed: float) -> UserError:
         enough = math.ceil(2 * max(needed, self.seconds))

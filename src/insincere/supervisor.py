@@ -19,7 +19,7 @@ from insincere.pipeline import Pipeline
 from insincere.record import Record
 from insincere.results import Results
 
-LAST_RESORT_SECONDS = 0.25
+LAST_RESORT_SECONDS = 0.4
 MOST_THREADS = 512  # they only wait, so none may ever queue behind another
 OUT_OF_TIME = "the deadline came before the work in hand was done"
 
