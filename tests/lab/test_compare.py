@@ -97,7 +97,10 @@ def test_changed_data_settings_or_source_are_never_reused(
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
 def test_ctrl_c_loses_no_finished_fit(command, generated, tmp_path):
     words = ["compare", "members=0", "--input", generated, "--output", tmp_path, "--seeds", 20]
-    program = [sys.executable, "-c", "from kernelpack.cli import main; main()", *map(str, words)]
+    # A background job inherits an ignored Ctrl-C, which a terminal's would not.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    script = f"{heed}; from kernelpack.cli import main; main()"
+    program = [sys.executable, "-c", script, *map(str, words)]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(program, env=environment, stdout=subprocess.PIPE, text=True) as process:
         next(line for line in process.stdout if "AP" in line)
