@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+import timeit
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -68,7 +69,7 @@ class Budget:
         return self.start + self.seconds - min(0.9 + 0.015 * self.seconds, 30)
 
     def too_small(self, needed: float) -> UserError:
-        enough = math.ceil(2 * max(needed, self.seconds))
+        enough = math.ceil(2 * max(needed, self.seconds) + 5)
         return UserError(
             f"a budget of {self.seconds:g} s cannot fit even the linear model on this machine; "
             f"--budget {enough} would, and networks need more"
@@ -87,8 +88,8 @@ def process_start() -> float:
 
 def seconds_to_first_submission(csv_bytes: int) -> float:
     """An estimate made before reading anything, scaled by a short test of this machine."""
-    text = str(list(range(20_000))).encode()
-    started = time.perf_counter()
-    zlib.compress(text)
-    slowness = min(max((time.perf_counter() - started) / 0.004, 0.5), 3)
+    text = str(list(range(10_000))).encode()
+    # The best of several, because a passing spike of load must not get a run refused.
+    best = min(timeit.repeat(lambda: zlib.compress(text), number=1, repeat=5))
+    slowness = min(max(best / 0.002, 1), 3)
     return slowness * (3 + csv_bytes / 8e6)
