@@ -64,6 +64,6 @@ def test_a_stop_before_any_prediction_is_a_failure(trial):
 
 @pytest.mark.parametrize("fault", ["none", "three times slower"])
 def test_more_work_than_time_fills_the_budget_with_whole_schedules(trial, fault):
-    ran = trial(fault, "1 network", budget=35, members=1000)
-    assert ran.seconds > 0.85 * 35
+    ran = trial(fault, "1 network", budget=50, members=1000)
+    assert ran.seconds > 0.85 * 50
     assert {member["schedule_reached"] for member in ran.record["members"]} == {1}
