@@ -17,6 +17,7 @@ with patch("nltk.data.load", return_value=LEXICON):
 
 PLAIN = "good bad hate love kind of but not never so this at least very sort isn't a I :) :D <3 no"
 PHRASES = [*PLAIN.split(), *VaderConstants.SPECIAL_CASE_IDIOMS, "kind of", "barely", "caf\xe9"]
+PHRASES += ["just enough", "sort of", "without", "and then", "one two three"]
 marks = st.sampled_from([""] * 12 + [*VaderConstants.PUNC_LIST, "(", "...", "#"])
 cases = st.sampled_from([str, str, str.upper, str.title])
 chunks = st.builds(

@@ -9,6 +9,7 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,6 +23,7 @@ from timeguard import Cause, Guard, Problem
 
 BLOCK_BYTES = 2**20
 MAX_BLOCKS_AHEAD = 1000
+BLOCKS_IN_FLIGHT = 16  # that a thread inflates while the scan is busy
 MIN_BYTES = 2**27  # read whatever the clock says: the commonest words, in under a second
 SPACING = re.compile(rb"[ \t]+")
 
@@ -78,9 +80,18 @@ def read_ahead(file: VectorFile, ready: Callable[[], bool], guard: Guard) -> Ite
     def in_order() -> Iterator[bytes]:
         while ahead:
             yield ahead.popleft()
-        yield from blocks
+        yield from in_background(blocks) if file.source.compressed else blocks
 
     return in_order()
+
+
+def in_background(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """zlib lets go of the interpreter, so another core can inflate while this one scans."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, blocks, b"") for _ in range(BLOCKS_IN_FLIGHT))
+        while block := coming.popleft().result():
+            coming.append(thread.submit(next, blocks, b""))
+            yield block
 
 
 def scan(file: VectorFile, blocks: Iterator[bytes], wanted: set[bytes], guard: Guard) -> Scan:
