@@ -6,7 +6,7 @@ NOTEBOOK = {
     "members": 1, "tokenizer": "notebook", "vocabulary": 50_000, "vectors": "glove",
     "refine_vectors": False, "projection": 0, "vector_dropout": 0, "dropout": 0.1,
     "weight_decay": 0, "schedule": "constant", "negatives": 1, "sentiment_weight": 0,
-    "loss": "bce", "blend_linear": False, "cut": "exact",
+    "tuned_words": 0, "loss": "bce", "blend_linear": False, "cut": "exact",
 }  # fmt: skip
 SMALL_LSTM = NOTEBOOK | {"length": 50, "cell": "lstm", "width": 32, "input_dropout": 0.1}
 SMALL_GRU = NOTEBOOK | {"length": 100, "cell": "gru", "width": 64, "input_dropout": 0, "dense": 16}

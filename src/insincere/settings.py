@@ -30,8 +30,11 @@ class Settings:
         least=0.1, also_called="time time_limit timeout deadline seconds")
     seed: int = setting(0, "the seed of the split and of every network",
         most=1_000_000_000, also_called="random_state random_seed")
-    members: int = setting(24, "the most networks to train; 0 keeps to the linear model",
+    members: int = setting(48, "the most networks to train; 0 keeps to the linear model",
         most=10_000, also_called="models n_models num_models networks ensemble ensemble_size")
+    min_gain: float = setting(2e-5,
+        "stop once no further network would save this share of the validation loss",
+        most=1, also_called="early_stopping patience min_delta tolerance")
     save_model: bool = setting(True, "keep the trained models in the run's folder",
         also_called="save checkpoint save_weights")
     model: str = setting("", "predict with the models that this run saved, and train nothing")
@@ -86,17 +89,17 @@ class Settings:
     dense: int = setting(0, "the ReLU units between the encoder and the outputs", most=4096)
     vector_dropout: float | None = setting(None, "the dropout on each word's vector",
         most=0.95, also_called="embedding_dropout")
-    input_dropout: float = setting(0.1, "the spatial dropout before the encoder",
+    input_dropout: float = setting(0.0, "the spatial dropout before the encoder; it slows a CPU",
         most=0.95, also_called="spatial_dropout")
-    dropout: float = setting(0.2, "the dropout before the outputs", most=0.95)
+    dropout: float | None = setting(None, "the dropout before the outputs", most=0.95)
 
     # Training
     loss: str | None = setting(None, "the label's loss", "bce", "soft-f1", "bce+soft-f1",
         also_called="objective criterion")
     rate: float | None = setting(None, "the peak learning rate",
         least=1e-9, also_called="learning_rate lr")
-    schedule: str = setting("cosine", "how the learning rate changes", "cosine", "constant",
-        also_called="scheduler lr_schedule")
+    schedule: str = setting("trapezoid", "how the learning rate changes",
+        "trapezoid", "cosine", "constant", also_called="scheduler lr_schedule")
     weight_decay: float | None = setting(None, "the weight decay, as in AdamW", also_called="wd l2")
     batch: int | None = setting(None, "the batch size", least=1, also_called="batch_size bs")
     epochs: int | None = setting(None, "the passes over the rows, if time allows",

@@ -5,18 +5,21 @@ import pyarrow as pa
 import pytest
 
 from insincere.features.tokens import tokenize
-from insincere.models.recipe import FULL, LossWeights, recipe_for
+from insincere.models.recipe import FULL, LossWeights, phases_for, recipe_for
 from insincere.presets import PRESETS
 from insincere.settings import resolve
 from insincere.training.batches import Batcher
 from insincere.training.devices import Device
 from timeguard import Guard
 
+from .placement import reads_from_gpu, without_gpu_kernel
+
 pytestmark = pytest.mark.slow
 TEXTS = pa.array(["a b c", "d", "a b c d e f g h i j k l"])
 VECTORS = np.random.default_rng(0).normal(size=(14, 8)).astype(np.float16)
 ROWS = np.arange(2)
 TARGETS = np.float32([[1, 0.9], [0, np.nan]])
+WEIGHTS = LossWeights(1, 0, (0.1,))
 NARROW = {"width": 16, "projection": 16}
 
 
@@ -32,9 +35,10 @@ def engine_for(cell=None, cudnn=False, **chosen):
     settings = resolve(chosen)
     config = recipe_for(settings, FULL, cell or settings.cell or "gru").model
     batcher = Batcher(tokenize(TEXTS, settings), np.empty((3, 0), np.float32))
-    engine = Engine(
-        config, embedding_layer(VECTORS, config.train_vectors), batcher, Device(cudnn=cudnn)
-    )
+    # Keras's own layers run wherever there is a GPU or half precision.
+    is_half = importlib.import_module("keras").config.dtype_policy().compute_dtype == "float16"
+    device = Device(gpu="0" if cudnn or is_half else None, cudnn=cudnn)
+    engine = Engine(config, embedding_layer(VECTORS, config.train_vectors), batcher, device)
     engine.restart(seed=1, prior_logit=0.0)
     return engine
 
@@ -62,21 +66,60 @@ def pretended_gpu(monkeypatch, mixed_precision):
 )
 def test_cudnn_is_in_both_graphs(preset, cell, pretended_gpu):
     engine = engine_for(cell, cudnn=True, preset=preset)
-    training, prediction = (
-        {n.op for n in nodes(g)} for g in (engine.step_graph, engine.logits_graph)
-    )
+    step = engine.step_graph(phases_for(engine.config.settings, FULL)[-1].loss_weights)
+    training, prediction = ({n.op for n in nodes(g)} for g in (step, engine.logits_graph))
     assert {"CudnnRNNV3", "CudnnRNNBackpropV3"} <= training
     assert "CudnnRNNV3" in prediction
     assert not any("While" in name for name in training | prediction)
+
+
+@pytest.fixture
+def gpu_kernels_known():
+    import tensorflow as tf
+
+    if not tf.test.is_built_with_cuda():
+        pytest.skip("this build of TensorFlow lists no GPU kernels")
+
+
+@pytest.mark.parametrize("cell", FULL.cells)
+def test_a_full_size_step_is_a_small_graph(cell, pretended_gpu):
+    assert len(nodes(engine_for(cell, cudnn=True).step_graph(WEIGHTS))) <= 760
+
+
+@pytest.mark.parametrize(
+    ("cell", "chosen"),
+    [
+        *((cell, {}) for cell in ("gru", "lstm", "bag", "cnn", "attention")),
+        ("gru", {"loss": "bce+soft-f1", "input_dropout": 0.1, "train_vectors": True}),
+    ],
+)
+def test_a_step_stays_on_the_gpu(cell, chosen, pretended_gpu, gpu_kernels_known):
+    engine = engine_for(cell, cudnn=True, **chosen)
+    values = FULL.under(engine.config.settings)
+    step = engine.step_graph(phases_for(engine.config.settings, values)[-1].loss_weights)
+    for function in (step, engine.logits_graph):
+        assert without_gpu_kernel(function.graph) == set()
+        assert reads_from_gpu(function.graph) == set()
+
+
+def test_those_checks_see_a_read_and_a_missing_kernel(keras, gpu_kernels_known):
+    import tensorflow as tf
+
+    def graph_of(function):
+        return tf.function(function).get_concrete_function(tf.TensorSpec((None, 4))).graph
+
+    dropout = keras.layers.Dropout(0.5)
+    assert reads_from_gpu(graph_of(lambda x: dropout(x, training=True)))
+    assert reads_from_gpu(graph_of(lambda x: tf.cond(x[0, 0] > 0, lambda: x, lambda: -x)))
+    assert without_gpu_kernel(graph_of(tf.strings.as_string)) == {"AsString"}
 
 
 @pytest.mark.parametrize("cell", ["gru", "bag", "cnn"])
 def test_a_words_gradient_is_summed_in_float32(cell, pretended_gpu):
     import tensorflow as tf
 
-    sums = [
-        node for node in nodes(engine_for(cell, cudnn=True).step_graph) if "SegmentSum" in node.op
-    ]
+    step = engine_for(cell, cudnn=True).step_graph(WEIGHTS)
+    sums = [node for node in nodes(step) if "SegmentSum" in node.op]
     assert {tf.as_dtype(node.attr["T"].type) for node in sums} == {tf.float32}
 
 
@@ -169,3 +212,51 @@ def test_soft_f1_still_teaches_in_a_batch_without_positives():
 
     zeros, ones = np.zeros(4, np.float32), np.ones(4, np.float32)
     assert soft_f1_loss(zeros, -ones) < soft_f1_loss(zeros, ones)
+
+
+@pytest.mark.parametrize("loss_scale", [None, 256.0])
+def test_the_fused_optimizer_takes_the_steps_of_keras_adam(keras, loss_scale):
+    from insincere.training.optimizer import FusedAdam
+
+    random = np.random.default_rng(0)
+    start, gradients = random.normal(size=(3, 4)), np.float32(random.normal(size=(5, 2, 3, 4)))
+    reference = keras.optimizers.Adam(weight_decay=0.3)
+    reference.exclude_from_weight_decay(var_names=["bias"])
+    results = []
+    for optimizer, scale in ((reference, 1), (FusedAdam(0.3, loss_scale), loss_scale or 1)):
+        variables = [keras.Variable(start, dtype="float32", name=one) for one in ("kernel", "bias")]
+        optimizer.build(variables)
+        optimizer.learning_rate = 0.05
+        for step in gradients:
+            optimizer.apply(list(map(keras.ops.convert_to_tensor, step * scale)), variables)
+        results.append([variable.numpy() for variable in variables])
+    np.testing.assert_allclose(*results, atol=1e-5)
+
+
+def test_a_gradient_that_overflows_in_half_precision_spoils_no_weight(keras):
+    from insincere.training.optimizer import FusedAdam
+
+    optimizer, variable = FusedAdam(0, 256.0), keras.Variable(np.ones(3, np.float32))
+    optimizer.build([variable])
+    optimizer.learning_rate = 0.5
+    optimizer.apply([keras.ops.array([np.inf, np.nan, 1.0])], [variable])
+    np.testing.assert_allclose(variable.numpy(), [1, 1, 0.5], atol=0.01)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.4, 0.95])
+def test_dropout_drops_its_share_and_keeps_the_mean(keras, rate):
+    from insincere.models.dropout import Dropout
+
+    dropout = Dropout(rate, width=101)
+    kept = dropout.draw(2001, np.random.default_rng(0))
+    dropped = dropout(keras.ops.ones(kept.shape), kept).numpy()
+    assert np.mean(dropped == 0) == pytest.approx(rate, abs=0.005)
+    assert dropped.mean() == pytest.approx(1, abs=0.03)
+
+
+def test_a_missing_target_adds_no_loss(keras):
+    from insincere.models.losses import cross_entropies
+
+    logits = np.float32([[2, -1], [-3, 50]])
+    expected = np.nan_to_num(keras.ops.binary_crossentropy(TARGETS, logits, from_logits=True))
+    np.testing.assert_allclose(cross_entropies(TARGETS, logits)[0], expected.mean(axis=0), 1e-5)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from insincere.models.recipe import SMALL
+from insincere.models.recipe import FULL, SMALL
 from insincere.pipeline.fallback import Fallback
 from insincere.pipeline.scheduler import Measure, Scheduler, Train, slots_in_rounds
 from insincere.settings import Settings
@@ -32,8 +32,8 @@ def test_a_small_set_keeps_its_network_however_short_the_time():
 
 
 def test_a_size_that_was_asked_for_is_never_narrowed():
-    assert on_two_t4s(Settings(), 1, seconds=600).members[0].recipe.values.negatives < 1
-    assert on_two_t4s(Settings(size="full"), 1, seconds=600).members[0].recipe.values.negatives == 1
+    assert on_two_t4s(Settings(), 1, seconds=600).members[0].recipe.values.width < FULL.width
+    assert on_two_t4s(Settings(size="full"), 1, seconds=600).members[0].recipe.values == FULL
 
 
 @settings(max_examples=25)

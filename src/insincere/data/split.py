@@ -15,7 +15,7 @@ Rows = NDArray[np.intp]
 Floats = NDArray[np.float64]
 NO_ROWS: Rows = np.empty(0, np.intp)
 MAX_VALIDATION_ROWS = 50_000  # some 3,000 positives: plenty for a threshold and a few weights
-MAX_TRAIN_SAMPLE_ROWS = 20_000
+MAX_TRAIN_SAMPLE_ROWS = 10_000
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,13 @@ from collections.abc import Callable
 from keras import layers, ops
 
 from insincere.models.recipe import ModelConfig
-from insincere.models.tensors import Tensor
+from insincere.models.tensors import NEVER_CHOSEN, Tensor, max_over_words, sum_over_words
 from insincere.models.tuned_encoders import Bag, Recurrent
-
-NEVER_CHOSEN = -1e4  # as good as minus infinity, and still within float16
 
 
 def masked_max(states: Tensor, mask: Tensor) -> Tensor:
     """Keras's own `GlobalMaxPooling1D` ignores masks."""
-    return ops.max(ops.where(mask[:, :, None], states, NEVER_CHOSEN), axis=1)
+    return max_over_words(ops.where(mask[:, :, None], states, NEVER_CHOSEN))
 
 
 class Convolutions(layers.Layer):  # type: ignore[misc]
@@ -51,7 +49,7 @@ class AttentionPooling(layers.Layer):  # type: ignore[misc]
     def call(self, sequence: Tensor, mask: Tensor) -> Tensor:
         states = self.transform(sequence)
         scores = ops.where(mask[:, :, None], self.score(states), NEVER_CHOSEN)
-        return ops.sum(states * ops.softmax(scores, axis=1), axis=1)
+        return sum_over_words(states * ops.softmax(scores, axis=1))
 
 
 ENCODERS: dict[str, Callable[[ModelConfig], layers.Layer]] = {

@@ -5,11 +5,12 @@ import numpy as np
 from keras import layers, ops
 from numpy.typing import NDArray
 
+from insincere.models.dropout import Dropout
 from insincere.models.encoders import ENCODERS
-from insincere.models.losses import auxiliary_loss, label_loss
+from insincere.models.losses import Sums, cross_entropies, soft_f1_loss
 from insincere.models.projection import Projection
 from insincere.models.recipe import ModelConfig
-from insincere.models.tensors import Tensor, gather
+from insincere.models.tensors import ON_TENSORFLOW, Tensor, gather, take
 from insincere.models.tuned_encoders import DistinctWordEncoder, Recurrent
 
 MIN_SEQUENCE_LENGTH = 8  # batches are padded to this, so that a convolution has room
@@ -28,30 +29,29 @@ def embedding_layer(matrix: NDArray[np.float16], trainable: bool) -> layers.Embe
 
 
 class Classifier(keras.Model):  # type: ignore[misc]
-    """Reads a `Batch`, and gives the label's logits and then those of each auxiliary target."""
+    """Reads a `Batch`, and gives logits: a column for the label, and one for each other target."""
 
     def __init__(
         self, config: ModelConfig, embedding: layers.Embedding, statistics: int, prior_logit: float
     ) -> None:
         super().__init__()
         self.embedding = embedding
-        self.drop_vectors = layers.Dropout(config.vector_dropout)
         self.project = Projection(config.projection, config.tuned_words)
         self.encoder = ENCODERS[config.cell](config)
         self.reads_distinct_words = isinstance(self.encoder, DistinctWordEncoder)
-        if not self.reads_distinct_words:
-            self.drop_channels = layers.SpatialDropout1D(config.input_dropout)
         self.hidden = relu_layer(config.dense)
-        self.drop = layers.Dropout(config.dropout)
         prior = keras.initializers.Constant(prior_logit)
         self.heads = [layers.Dense(1, bias_initializer=prior, dtype="float32")]
         self.heads += [layers.Dense(1, dtype="float32") for _ in config.settings.target_weights]
-        self.head_losses = [keras.metrics.Mean() for _ in self.heads]
+        self.loss_sums = Sums(len(self.heads))
         self.min_length = 1 if self.reads_distinct_words else MIN_SEQUENCE_LENGTH
-        self.build_layers(statistics)
+        channels, features = self.build_layers(statistics)
+        self.drop_vectors = Dropout(config.vector_dropout, embedding.output_dim)
+        self.drop_channels = Dropout(config.input_dropout, channels)
+        self.drop_features = Dropout(config.dropout, features)
 
-    def build_layers(self, statistics: int) -> None:
-        """Each layer makes its weights when it is first called on a shape."""
+    def build_layers(self, statistics: int) -> tuple[int, int]:
+        """A layer makes its weights when first called. Returns what the encoder and heads read."""
         vectors, ranks = keras.Input((self.embedding.output_dim,)), keras.Input((), dtype="int32")
         width = self.project(vectors, ranks).shape[-1]
         if self.reads_distinct_words:
@@ -69,22 +69,31 @@ class Classifier(keras.Model):  # type: ignore[misc]
         for head in self.heads:
             head(features)
         self.built = True
+        return width, features.shape[-1]
 
-    def call(self, batch: tuple[Tensor, ...], training: bool = False) -> list[Tensor]:
-        words, ranks, forward, backward, statistics = batch
+    @property
+    def dropouts(self) -> tuple[Dropout, Dropout, Dropout]:
+        """A batch to train on ends with their masks: one for each word, and two for each row."""
+        return self.drop_vectors, self.drop_channels, self.drop_features
+
+    def call(self, batch: tuple[Tensor, ...], training: bool = False) -> Tensor:
+        words, ranks, forward, backward, statistics, *masks = batch
+        kept_numbers, kept_channels, kept_features = masks or [None] * 3
         # Up to the encoder, work is done once for each distinct word and not for each use.
-        vectors = ops.cast(self.embedding(words), self.compute_dtype)
-        vectors = self.project(self.drop_vectors(vectors, training=training), ranks)
+        vectors = ops.cast(take(self.embedding.embeddings, words), self.compute_dtype)
+        vectors = self.project(self.drop_vectors(vectors, kept_numbers), ranks)
+        channels = self.drop_channels.factors(kept_channels, self.compute_dtype)
         if self.reads_distinct_words:
-            features = self.encoder(vectors, forward, backward)
+            features = self.encoder(vectors, forward, backward, channels)
         else:
             mask = ops.not_equal(forward, 0)
-            sequence = gather(vectors, forward) * ops.cast(mask, self.compute_dtype)[:, :, None]
-            features = self.encoder(self.drop_channels(sequence, training=training), mask)
+            factors = ops.cast(mask, self.compute_dtype)[:, :, None]
+            factors = factors if channels is None else factors * channels[:, None, :]
+            features = self.encoder(gather(vectors, forward) * factors, mask)
         if statistics.shape[1]:
             features = ops.concatenate([features, statistics], axis=-1)
-        features = self.drop(self.hidden(features), training=training)
-        return [head(features)[:, 0] for head in self.heads]
+        features = ops.cast(self.drop_features(self.hidden(features), kept_features), "float32")
+        return ops.concatenate([head(features) for head in self.heads], axis=1)
 
     def compute_loss(
         self,
@@ -94,22 +103,22 @@ class Classifier(keras.Model):  # type: ignore[misc]
         sample_weight: None = None,
         training: bool = True,
     ) -> Tensor:
-        """`y` holds a column for each head, and the weights of the loss's terms."""
-        targets, weights = y
-        labels, *auxiliary = ops.unstack(targets, num=len(self.heads), axis=1)
-        total = label_loss(labels, y_pred[0], weights[0], weights[1])
-        self.head_losses[0].update_state(total)
-        for head, values in enumerate(auxiliary, 1):
-            loss = auxiliary_loss(values, y_pred[head])
-            self.head_losses[head].update_state(loss)
-            total += weights[head + 1] * loss
+        """`y` holds a column of targets for each head, and the weights of the loss's terms."""
+        targets, (bce, soft_f1, auxiliary) = y
+        losses = cross_entropies(targets, y_pred)
+        if soft_f1:
+            label = bce * losses[:, :1] + soft_f1 * soft_f1_loss(targets[:, 0], y_pred[:, 0])
+            losses = ops.concatenate([label, losses[:, 1:]], axis=1)
+        self.loss_sums.update_state(losses)
+        total = ops.sum(losses * np.array([[1 if soft_f1 else bce, *auxiliary]], np.float32))
         return sum((ops.cast(penalty, "float32") for penalty in self.losses), total)
 
-    def require_cudnn(self, required: bool) -> None:
+    def run_on(self, on_cpu: bool, cudnn: bool) -> None:
         """Left to itself, Keras would fall back from cuDNN without a word."""
         if isinstance(self.encoder, Recurrent):
+            self.encoder.packed = on_cpu and ON_TENSORFLOW
             for direction in self.encoder.directions:
-                direction.use_cudnn = required
+                direction.use_cudnn = cudnn
 
     @property
     def own_weights(self) -> list[keras.Variable]:

@@ -2,7 +2,7 @@
 
 from keras import layers, ops
 
-from insincere.models.tensors import Tensor
+from insincere.models.tensors import Tensor, take
 
 
 class Projection(layers.Layer):  # type: ignore[misc]
@@ -27,8 +27,8 @@ class Projection(layers.Layer):  # type: ignore[misc]
         return None, self.units or vectors_shape[-1]
 
     def call(self, vectors: Tensor, ranks: Tensor) -> Tensor:
+        """`ranks` are by frequency, and 0 for a word that is not tuned."""
         projected = self.dense(vectors)
         if self.tuned_words:
-            offsets = ops.take(self.offsets, ops.where(ranks < self.tuned_words, ranks, 0), axis=0)
-            projected += ops.cast(offsets, self.compute_dtype)
+            projected += ops.cast(take(self.offsets, ranks), self.compute_dtype)
         return ops.relu(projected) if self.units else projected

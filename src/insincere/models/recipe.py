@@ -53,6 +53,7 @@ class SizeDefaults(NamedTuple):
     width: int
     projection: int
     vector_dropout: float
+    dropout: float
     weight_decay: float
     negatives: float
     rate: float
@@ -82,18 +83,18 @@ class Recipe:
         return epochs * (positives + self.values.negatives * negatives)
 
 
-# SMALL and MIDDLE were chosen on validation rows. FULL follows the competition's leaders.
+# SMALL and MIDDLE were chosen on validation rows. FULL continues their trend: see docs/recipe.md.
 SMALL = SizeDefaults(
-    "small", "gru,bag", width=64, projection=128, vector_dropout=0.4, weight_decay=0.5,
-    negatives=0.3, rate=0.0035, batch=128, epochs=8,
+    "small", "gru,bag", width=64, projection=128, vector_dropout=0.4, dropout=0.2,
+    weight_decay=0.5, negatives=0.3, rate=0.0035, batch=128, epochs=8,
 )  # fmt: skip
 MIDDLE = SizeDefaults(
-    "middle", "gru,lstm", width=128, projection=128, vector_dropout=0.1, weight_decay=0.2,
-    negatives=0.3, rate=0.003, batch=256, epochs=6, tuned_words=15_000,
+    "middle", "gru,lstm", width=128, projection=128, vector_dropout=0.1, dropout=0.1,
+    weight_decay=0.3, negatives=0.3, rate=0.006, batch=256, epochs=5, tuned_words=4000,
 )  # fmt: skip
 FULL = SizeDefaults(
-    "full", "gru,lstm", width=256, projection=256, vector_dropout=0.1, weight_decay=0.0,
-    negatives=1.0, rate=0.002, batch=512, epochs=6, loss="bce+soft-f1",
+    "full", "gru,lstm", width=256, projection=128, vector_dropout=0.1, dropout=0.1,
+    weight_decay=0.12, negatives=0.5, rate=0.004, batch=512, epochs=6, tuned_words=10_000,
 )  # fmt: skip
 SIZES = {defaults.size: defaults for defaults in (SMALL, MIDDLE, FULL)}
 MIDDLE_FROM_ROWS, FULL_FROM_ROWS = 120_000, 500_000
@@ -119,7 +120,7 @@ def recipe_for(settings: Settings, defaults: SizeDefaults, cell: str) -> Recipe:
         dense=values.width if is_bag else settings.dense,
         vector_dropout=values.vector_dropout,
         input_dropout=0.0 if is_bag else settings.input_dropout,
-        dropout=settings.dropout,
+        dropout=values.dropout,
         weight_decay=values.weight_decay,
         train_vectors=settings.train_vectors,
         settings=settings,

@@ -2,12 +2,17 @@
 
 from keras import layers, ops
 
+from insincere.models.cells import CELLS
+from insincere.models.packed_rnn import pooled_states
 from insincere.models.recipe import ModelConfig
-from insincere.models.tensors import Tensor, gather
+from insincere.models.tensors import NEVER_CHOSEN, Tensor, gather, max_over_words, sum_over_words
 
 
 class DistinctWordEncoder(layers.Layer):  # type: ignore[misc]
-    """Called on the vectors of a batch's distinct words, and each row's indices into them."""
+    """Called on the vectors of a batch's distinct words, and each row's indices into them.
+
+    `channels` are the factors of spatial dropout, of the shape (batch, features), or None.
+    """
 
 
 class Recurrent(DistinctWordEncoder):
@@ -20,10 +25,10 @@ class Recurrent(DistinctWordEncoder):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        cell = {"gru": layers.GRU, "lstm": layers.LSTM}[config.cell]
-        self.directions = [cell(config.width, return_sequences=True) for _ in range(2)]
-        self.drop_channels = layers.Dropout(config.input_dropout)
-        self.width = config.width
+        layer = {"gru": layers.GRU, "lstm": layers.LSTM}[config.cell]
+        self.directions = [layer(config.width, return_sequences=True) for _ in range(2)]
+        self.width, self.cell = config.width, config.cell
+        self.packed = False  # on a CPU, `packed_rnn` works with the directions' weights
 
     def build(self, vectors_shape: tuple[int, ...]) -> None:
         for direction in self.directions:
@@ -33,17 +38,36 @@ class Recurrent(DistinctWordEncoder):
         return None, 2 * self.width
 
     def call(
-        self, vectors: Tensor, forward: Tensor, backward: Tensor, training: bool = False
+        self, vectors: Tensor, forward: Tensor, backward: Tensor, channels: Tensor | None = None
     ) -> Tensor:
-        ones = ops.ones((ops.shape(forward)[0], 1, vectors.shape[-1]), self.compute_dtype)
-        channels = self.drop_channels(ones, training=training)
+        if self.packed:
+            pairs = zip(self.directions, (forward, backward), strict=True)
+            pooled = [self.run_packed(*pair, vectors, channels) for pair in pairs]
+            return ops.concatenate(pooled, axis=-1)
+        sequences = gather(vectors, ops.stack([forward, backward]))
+        if channels is not None:
+            sequences *= ops.expand_dims(channels, 1)
+        pairs = zip(self.directions, ops.unstack(sequences, num=2), strict=True)
+        states = ops.concatenate([direction(sequence) for direction, sequence in pairs], axis=2)
         # States lie within (-1, 1), so this keeps padding from ever winning the maximum.
-        penalty = ops.cast(ops.equal(forward, 0), self.compute_dtype)[:, :, None] * 2
-        pooled = [
-            ops.max(direction(gather(vectors, indices) * channels) - penalty, axis=1)
-            for direction, indices in zip(self.directions, (forward, backward), strict=True)
-        ]
-        return ops.concatenate(pooled, axis=-1)
+        penalty = ops.cast(ops.expand_dims(ops.equal(forward, 0), 2), self.compute_dtype) * 2
+        return max_over_words(states - penalty)
+
+    def run_packed(
+        self, direction: layers.RNN, indices: Tensor, vectors: Tensor, channels: Tensor | None
+    ) -> Tensor:
+        real, weights = ops.not_equal(indices, 0), direction.cell
+        if channels is not None:  # then no two uses of a word are alike
+            uses = gather(vectors, indices) * ops.expand_dims(channels, 1)
+            vectors = ops.reshape(uses, (-1, vectors.shape[-1]))
+            indices = ops.reshape(ops.arange(ops.size(indices), dtype="int32"), ops.shape(indices))
+        table = ops.matmul(vectors, weights.kernel)
+        if self.cell == "gru":  # it has a bias on either side
+            table, bias = table + weights.bias[0], weights.bias[1]
+        else:
+            bias = weights.bias
+        recurrent = ops.concatenate([weights.recurrent_kernel, ops.expand_dims(bias, 0)])
+        return pooled_states(CELLS[self.cell], table, recurrent, indices, real)
 
 
 class Bag(DistinctWordEncoder):
@@ -55,9 +79,11 @@ class Bag(DistinctWordEncoder):
     def compute_output_shape(self, vectors_shape: tuple[int, ...]) -> tuple[None, int]:
         return None, 2 * vectors_shape[-1]
 
-    def call(self, vectors: Tensor, forward: Tensor, backward: Tensor) -> Tensor:
+    def call(
+        self, vectors: Tensor, forward: Tensor, backward: Tensor, channels: Tensor | None = None
+    ) -> Tensor:
         real = ops.cast(ops.not_equal(forward, 0), self.compute_dtype)
         shares = (real / ops.sum(real, axis=1, keepdims=True))[:, :, None]
-        # Padding repeats the first word, which changes no maximum.
-        words = gather(vectors, ops.where(forward > 0, forward, forward[:, :1]))
-        return ops.concatenate([ops.max(words, axis=1), ops.sum(words * shares, axis=1)], axis=-1)
+        padding = ops.full((1, vectors.shape[-1]), NEVER_CHOSEN, self.compute_dtype)
+        words = gather(ops.concatenate([padding, vectors[1:]]), forward)
+        return ops.concatenate([max_over_words(words), sum_over_words(words * shares)], axis=-1)

@@ -10,9 +10,10 @@ from insincere.models.linear_weights import LinearModel
 from insincere.pipeline.stage import Task
 from insincere.pipeline.stage_runner import StageRun, StageRunner, with_sources
 from insincere.pipeline.stages import LINEAR, READ, SPLIT, Data
-from insincere.prediction.blend import Blend, blend
+from insincere.prediction.blend import Blend, blend, gains_from
 from insincere.prediction.run_record import MemberRecord
-from insincere.training.member import Member
+from insincere.training.gains import Gains
+from insincere.training.member import Member, trial_size
 from insincere.training.plan import Workload
 
 
@@ -70,6 +71,15 @@ class Fit:
         self.records.append(MemberRecord.of(member, index, device, worker, self.fold_name))
 
     def blend(self) -> Blend | None:
+        return self.blend_of(self.members)
+
+    def gains(self) -> Gains | None:
+        """From the trial alone, because which later members have finished is up to the clock."""
+        size = trial_size(self.task.settings)
+        trial = self.blend_of([member for member in self.members if member.job.index < size])
+        return gains_from(trial, self.labels[self.split.validation]) if trial else None
+
+    def blend_of(self, members: list[Member]) -> Blend | None:
         linear = self.split.scores(model.logits) if (model := self.linear) else None
         settings = replace(self.task.settings, metric=self.data.form.metric)
-        return blend(linear, self.members, self.labels[self.split.validation], settings)
+        return blend(linear, members, self.labels[self.split.validation], settings)

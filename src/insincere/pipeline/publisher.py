@@ -66,6 +66,7 @@ class Publisher:
             holdout_f1=figures["f1"],
             holdout_score=figures[metric],
             linear_weight=outcome.linear_share,
+            encoder_weights=outcome.encoder_shares,
             blends=[*run.record.blends, latest],
         )
         if not written:
@@ -99,6 +100,8 @@ class Publisher:
         form, models = first.data.form, "the linear model"
         if outcome.networks:
             models = f"{outcome.networks} network{'s' * (outcome.networks != 1)}"
+            if len(shares := outcome.encoder_shares) > 1:
+                models += f" ({', '.join(f'{one:.0%} {cell}' for cell, one in shares.items())})"
             models += f" and {outcome.linear_share:.0%} linear" * bool(outcome.linear_share)
         flagged = np.mean(decision.test_scores >= decision.threshold)
         content = f"threshold {decision.threshold:.3f}, {flagged:.1%} flagged"

@@ -3,16 +3,18 @@
 import math
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from insincere.models.recipe import ModelConfig, Recipe, SizeDefaults, defaults_for, recipe_for
 from insincere.settings import Settings
-from insincere.training.member import TrainingJob
+from insincere.training.gains import Gains, worth_training
+from insincere.training.member import TrainingJob, trial_size
 from insincere.training.plan import Speed, Workload, affordable_defaults, seconds_for_member
 
 COMPILE_SLACK = 2  # another encoder is compiled only with this many times that cost left
+AMPLE_ROUNDS = 10  # with time for this many more members, a worker can afford to wait for one
 
 
 class Slot(NamedTuple):
@@ -32,6 +34,10 @@ class Slot(NamedTuple):
         cells = self.ideal.cells
         return cells[self.member % len(cells)]
 
+    @property
+    def is_trial(self) -> bool:
+        return self.member < trial_size(self.settings)
+
 
 class Measure(NamedTuple):
     slot: Slot
@@ -44,6 +50,10 @@ class Train(NamedTuple):
     seconds: float
 
 
+class Wait:
+    """What comes next depends on a member that another worker is training. Ask again soon."""
+
+
 @dataclass
 class WorkerState:
     slot: Slot | None = None
@@ -52,7 +62,7 @@ class WorkerState:
 
 
 def slots_in_rounds(settings: Settings, workloads: Sequence[Workload]) -> list[Slot]:
-    """Every fold gets a member before any gets a second, and all get equally many."""
+    """Every fold gets a member before any gets a second, and all may get equally many."""
     rounds = math.ceil(settings.members / len(workloads))
     return [
         Slot(fit, index, settings, workload)
@@ -62,36 +72,83 @@ def slots_in_rounds(settings: Settings, workloads: Sequence[Workload]) -> list[S
 
 
 class Scheduler:
-    def __init__(self, slots: Sequence[Slot], workers: int) -> None:
-        self.waiting, self.workers = list(slots), workers
-        self.has_folds = len({slot.fit for slot in slots}) > 1
+    """The `slots` are trained in order, until `gains_of` a fit tells which members pay most."""
+
+    def __init__(
+        self,
+        slots: Sequence[Slot],
+        workers: int,
+        gains_of: Callable[[int], Gains | None] | None = None,
+    ) -> None:
+        self.waiting, self.workers, self.gains_of = list(slots), workers, gains_of
+        self.most = Counter(slot.fit for slot in slots)  # members, by fit
         self.states: dict[int, WorkerState] = defaultdict(WorkerState)
         self.attempts: Counter[Slot] = Counter()
-        self.finished: Counter[int] = Counter()  # members, by fit
+        self.finished: list[Slot] = []
+        self.gains: dict[tuple[int, int], float] = {}  # by fit and member
+        self.member_seconds: dict[str, float] = {}  # by encoder
+        self.dropped: set[str] = set()
         self.compile_seconds = 0.0
         self.lock = threading.Lock()
 
-    def next_task(self, worker: int, seconds_left: float) -> Measure | Train | None:
+    @property
+    def running(self) -> list[Slot]:
+        return [state.slot for state in self.states.values() if state.slot]
+
+    @property
+    def ran_out_of_gains(self) -> bool:
+        """Whether it has ended with members to spare, and neither for time nor for a failure."""
+        return not (self.waiting or self.dropped) and len(self.finished) < self.most.total()
+
+    def next_task(self, worker: int, seconds_left: float) -> Measure | Train | Wait | None:
         """None when the worker has nothing more to do."""
         with self.lock:
             state = self.states[worker]
-            state.slot = state.slot or self.take(worker)
-            task = state.slot and self.task_for(state, state.slot, seconds_left)
-            if not task:
+            if not state.slot:
+                ready = self.ready(seconds_left)
+                if not ready:
+                    return Wait() if self.waiting or self.undecided_fits() else None
+                state.slot = self.best_of(ready)
+                self.waiting.remove(state.slot)
+            if (task := self.task_for(state, state.slot, seconds_left)) is None:
                 self.give_back(state)
-            return task or None
+            return task
 
-    def take(self, worker: int) -> Slot | None:
-        """The next member, of the encoder that this worker has compiled while any is left."""
-        if not self.waiting:
-            return None
-        cells = len(self.waiting[0].ideal.cells)
-        has_own_encoder = self.workers >= cells and not self.has_folds
-        own = (
-            slot for slot in self.waiting if has_own_encoder and (slot.member - worker) % cells == 0
+    def undecided_fits(self) -> set[int]:
+        """Those whose later members depend on a trial that is still going on."""
+        trials = [slot for slot in self.waiting + self.running if slot.is_trial and self.gains_of]
+        return {slot.fit for slot in trials if self.most[slot.fit] > trial_size(slot.settings)}
+
+    def ready(self, left: float) -> list[Slot]:
+        """With ample time, later members wait for the whole trial, so that a seed repeats."""
+        rounds = min(math.ceil(len(self.waiting) / self.workers) + 1, AMPLE_ROUNDS)
+        is_ample = left > rounds * max(self.member_seconds.values(), default=0)
+        undecided = self.undecided_fits() if is_ample else set()
+        return [slot for slot in self.waiting if slot.is_trial or slot.fit not in undecided]
+
+    def best_of(self, slots: list[Slot]) -> Slot:
+        """In the fit that has the fewest members, the one that adds most for each second."""
+        if not self.gains:
+            return slots[0]
+        begun = Counter(slot.fit for slot in self.finished + self.running)
+
+        def rank(slot: Slot) -> tuple[int, float]:
+            gain = self.gains.get((slot.fit, slot.member), math.inf)
+            return begun[slot.fit], -gain / self.member_seconds.get(slot.cell, 1)
+
+        return min(slots, key=rank)
+
+    def plan_again(self, tried: Slot, gains: Gains) -> None:
+        fit, settings = tried.fit, tried.settings
+        planned = worth_training(
+            gains, tried.ideal.cells, trial_size(settings), self.most[fit], settings.min_gain
         )
-        self.waiting.remove(slot := next(own, self.waiting[0]))
-        return slot
+        self.gains |= {(fit, member): gain for member, gain in planned.items()}
+        begun = {slot.member for slot in self.finished + self.running if slot.fit == fit}
+        slots = [tried._replace(member=member) for member in planned if member not in begun]
+        slots = [slot for slot in slots if slot.cell not in self.dropped]
+        others = [slot for slot in self.waiting if slot.fit != fit]
+        self.waiting = others + slots[: self.most[fit] - len(begun)]
 
     def task_for(self, state: WorkerState, slot: Slot, left: float) -> Measure | Train | None:
         settings = slot.settings
@@ -103,7 +160,7 @@ class Scheduler:
                 settings, slot.workload, speed, left, self.workers
             )
         recipe = recipe_for(settings, state.defaults[settings], slot.cell)
-        first = not self.finished[slot.fit]
+        first = all(other.fit != slot.fit for other in self.finished)
         if not (speed := state.speeds.get(recipe.model)):
             has_time = first or left > COMPILE_SLACK * self.compile_seconds
             return Measure(slot, recipe) if has_time else None
@@ -113,6 +170,7 @@ class Scheduler:
         seconds = seconds_for_member(
             *slot.workload.seconds(recipe, speed), left, members_left, first
         )
+        self.member_seconds[slot.cell] = sum(slot.workload.seconds(recipe, speed))
         job = TrainingJob(slot.member, recipe, speed, self.attempts[slot])
         return None if seconds is None else Train(slot, job, seconds)
 
@@ -125,7 +183,9 @@ class Scheduler:
         with self.lock:
             self.states[worker].slot = None
             self.states[worker].speeds[task.job.recipe.model] = speed
-            self.finished[task.slot.fit] += 1
+            self.finished.append(slot := task.slot)
+            if slot.is_trial and self.gains_of and (gains := self.gains_of(slot.fit)):
+                self.plan_again(slot, gains)
 
     def failed(self, worker: int) -> Slot | None:
         """The worker's process is gone. Returns the member that it had, which waits again."""
@@ -138,6 +198,7 @@ class Scheduler:
 
     def drop(self, cell: str) -> None:
         with self.lock:
+            self.dropped.add(cell)
             self.waiting = [slot for slot in self.waiting if slot.cell != cell]
 
     def give_back(self, state: WorkerState) -> None:

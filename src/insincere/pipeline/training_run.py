@@ -52,14 +52,21 @@ def train_and_predict(
         slots = slots_in_rounds(run.settings, [fit.workload for fit in fits])
         devices = choose_devices(len(slots), run.supervisor)
         record.devices = list(map(str, devices))
-        TrainingWorkers(
+        workers = TrainingWorkers(
             runner,
             fits,
             devices,
             features_ready.result,
             publisher.add_member,
             record.measured_speeds,
-        ).run(slots)
+        )
+        workers.run(slots, lambda number: fits[number].gains())
+        if workers.scheduler.ran_out_of_gains:
+            record.stopped_early = True
+            run.say(
+                f"stopping early with {run.supervisor.budget.left:,.0f} s left: no further network "
+                f"would lower the validation loss by {run.settings.min_gain * 100:g}% (min_gain)"
+            )
         report_missing_networks(run, fits)
     features_ready.result()
 

@@ -10,15 +10,17 @@ from insincere.pipeline import network_jobs
 from insincere.pipeline.failures import go_on_despite
 from insincere.pipeline.fallback import Fallback
 from insincere.pipeline.fit import Fit
-from insincere.pipeline.scheduler import Measure, Scheduler, Slot, Train
+from insincere.pipeline.scheduler import Measure, Scheduler, Slot, Train, Wait
 from insincere.pipeline.stage_runner import StageRunner
 from insincere.training.devices import Device, cpu_devices, gpu_devices
+from insincere.training.gains import Gains
 from insincere.training.member import Member
 from insincere.training.plan import Speed
 from timeguard import Cause, JobFailed, Problem, Supervisor
 from timeguard.pool import Worker
 
 START, MEASURE, MEMBER = "start", "measure", "member"  # the kinds of their stages
+WAITING_SECONDS = 0.05
 
 
 def choose_devices(limit: int, supervisor: Supervisor) -> list[Device]:
@@ -62,8 +64,10 @@ class TrainingWorkers:
     def supervisor(self) -> Supervisor:
         return self.runner.supervisor
 
-    def run(self, slots: Sequence[Slot]) -> None:
-        self.scheduler = Scheduler(slots, len(self.devices))
+    def run(
+        self, slots: Sequence[Slot], gains_of: Callable[[int], Gains | None] | None = None
+    ) -> None:
+        self.scheduler = Scheduler(slots, len(self.devices), gains_of)
         for thread in [self.runner.in_thread(self.serve, *one) for one in enumerate(self.devices)]:
             thread.result()
 
@@ -107,13 +111,17 @@ class TrainingWorkers:
         if not self.features_ready():
             return True
         while task := self.scheduler.next_task(number, budget.work_ends - time.monotonic()):
-            if isinstance(task, Measure):
+            if isinstance(task, Wait):
+                if self.supervisor.stopped_by:
+                    break
+                time.sleep(WAITING_SECONDS)
+            elif isinstance(task, Measure):
                 self.measure(worker, number, device, task)
-                continue
-            self.train(worker, number, device, task)
-            fallback.after_member()
-            if fallback.device != device:
-                return False
+            else:
+                self.train(worker, number, device, task)
+                fallback.after_member()
+                if fallback.device != device:
+                    return False
         return True
 
     def measure(self, worker: Worker, number: int, device: Device, task: Measure) -> None:
@@ -140,5 +148,5 @@ class TrainingWorkers:
                 stage.summary += (
                     f", shortened to {min(member.share_trained, 0.99):.0%} of its steps"
                 )
+        self.on_member(task.slot, member, str(device), number)  # first, as the gains include it
         self.scheduler.trained(number, task, member.speed)
-        self.on_member(task.slot, member, str(device), number)

@@ -1,7 +1,8 @@
 """The members and the linear model of one split, to one set of probabilities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import mean
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from insincere.data.labels import LabelArray
 from insincere.data.sample_submission import PROBABILITY_METRICS
 from insincere.data.split import Floats, Scores
 from insincere.prediction.calibration import fit_weights
-from insincere.prediction.metrics import sigmoid
+from insincere.prediction.metrics import log_loss, logit, sigmoid
 from insincere.settings import Settings
+from insincere.training.gains import Gains
 from insincere.training.member import Member
 from insincere.training.plan import MIN_SHARE_OF_STEPS
 
@@ -42,6 +44,12 @@ class Blend:
     weights: BlendWeights
     scores: Scores  # those of labelled rows leave out the members that trained on them
 
+    @property
+    def encoder_weights(self) -> dict[str, float]:
+        weights = np.array(self.weights.members)
+        groups = by_encoder(self.members).items()
+        return {cell: float(weights[places].sum()) for cell, places in groups}
+
 
 def blend(
     linear: Scores | None, members: Sequence[Member], labels: LabelArray, settings: Settings
@@ -53,10 +61,10 @@ def blend(
     if not members and not linear:
         return None
     validated = [member for member in members if member.job.validated]
-    networks_weight, linear_weight, bias = fit_blend(validated, linear, labels, settings)
+    by_cell, linear_weight, bias = fit_blend(validated, linear, labels, settings)
 
     def weights_of(group: list[Member]) -> BlendWeights:
-        return BlendWeights((networks_weight * shares_of(group)).tolist(), linear_weight, bias)
+        return BlendWeights(member_weights(group, by_cell).tolist(), linear_weight, bias)
 
     def probabilities(group: list[Member], part: str) -> Floats:
         logits = [getattr(member.scores, part) for member in group]
@@ -80,27 +88,58 @@ def usable_members(members: Sequence[Member], replaces_linear: bool) -> list[Mem
     return []
 
 
-def shares_of(members: Sequence[Member]) -> Floats:
-    """Each encoder has an equal say, however quick. A member that the clock shortened has less."""
-    cells = np.array([member.job.recipe.model.cell for member in members])
-    shares = np.array([member.share_trained for member in members])
-    for cell in set(cells):
-        shares[cells == cell] *= shares[cells == cell].max() / shares[cells == cell].sum()
-    return shares / shares.sum() if members else shares
+def by_encoder(members: Sequence[Member]) -> dict[str, list[int]]:
+    """The places of each encoder's members."""
+    places: dict[str, list[int]] = {}
+    for place, member in enumerate(members):
+        places.setdefault(member.job.recipe.model.cell, []).append(place)
+    return places
+
+
+def member_weights(members: Sequence[Member], by_cell: Mapping[str, float]) -> Floats:
+    """An encoder's members share its weight, and one that the clock shortened gets less of it.
+
+    An encoder that was never validated gets the mean weight, at the others' expense.
+    """
+    weights = np.array([member.share_trained for member in members], float)
+    for cell, places in by_encoder(members).items():
+        weights[places] *= by_cell.get(cell, mean(by_cell.values())) / weights[places].sum()
+    return weights * sum(by_cell.values()) / weights.sum() if members else weights
 
 
 def fit_blend(
     validated: list[Member], linear: Scores | None, labels: LabelArray, settings: Settings
-) -> tuple[float, float, float]:
-    """The weight of the networks' mean logit, that of the linear model's, and the bias."""
-    networks = shares_of(validated) @ np.array([member.scores.validation for member in validated])
-    if validated and linear:
-        usual = np.array([USUAL_NETWORKS_WEIGHT, USUAL_LINEAR_WEIGHT])
-        weights = fit_weights(usual, np.column_stack([networks, linear.validation]), labels)
-        return float(weights[0]), float(weights[1]), float(weights[2])
-    weight, bias = 1.0, 0.0  # the exact threshold needs only a ranking
-    if settings.cut == "expected" or settings.metric in PROBABILITY_METRICS:
-        weight, bias = fit_weights(
-            np.ones(1), linear.validation if linear else networks, labels
-        ).tolist()
-    return (0.0, weight, bias) if linear else (weight, 0.0, bias)
+) -> tuple[dict[str, float], float, float]:
+    """The weight of each encoder's mean logit, that of the linear model's, and the bias."""
+    groups = by_encoder(validated)
+    logits = np.array([member.scores.validation for member in validated])
+    shares = np.array([member.share_trained for member in validated])
+    columns = [np.average(logits[one], axis=0, weights=shares[one]) for one in groups.values()]
+    # Until the validation rows say otherwise, the encoders count equally.
+    usual = np.array([shares[one].max() for one in groups.values()])
+    usual /= usual.sum()
+    if linear:
+        columns.append(linear.validation)
+        usual = np.append(USUAL_NETWORKS_WEIGHT * usual, USUAL_LINEAR_WEIGHT if groups else 1)
+    only_ranks = settings.cut == "exact" and settings.metric not in PROBABILITY_METRICS
+    if only_ranks and len(columns) == 1:
+        *weights, bias = 1.0, 0.0
+    else:
+        *weights, bias = fit_weights(usual, np.column_stack(columns), labels).tolist()
+    return dict(zip(groups, weights, strict=False)), weights[-1] if linear else 0.0, bias
+
+
+def gains_from(trial: Blend, labels: LabelArray) -> Gains | None:
+    """`trial` blends validated members, and `labels` are the validation rows'."""
+    if not trial.members:
+        return None
+    logits = np.array([member.scores.validation for member in trial.members])
+    # The blend's bias takes care of a member that is higher on every row.
+    scores = trial.scores.validation
+    curvature = scores * (1 - scores)
+    logits -= np.average(logits, axis=1, weights=curvature)[:, None]
+    groups = by_encoder(trial.members).values()
+    variances = [logits[places].var(axis=0, ddof=1) for places in groups if len(places) > 1]
+    loss = log_loss(labels, logit(scores))
+    noise = float(np.mean(curvature * variances)) / 2 / loss if variances else None
+    return Gains(trial.encoder_weights, noise)

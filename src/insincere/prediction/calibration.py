@@ -28,7 +28,10 @@ def fit_weights(usual: Floats, logits: Floats, labels: LabelArray) -> Floats:
         probabilities = sigmoid(columns @ weights)
         gradient = columns.T @ (probabilities - labels) + penalty * (weights - prior)
         hessian = (columns.T * (probabilities * (1 - probabilities))) @ columns + np.diag(penalty)
-        step = np.linalg.solve(hessian, gradient)
+        # A weight that would fall below its least is held there, and the others do without it.
+        free = np.append((weights[:-1] > MIN_WEIGHT) | (gradient[:-1] < 0), True)
+        step = np.zeros(len(weights))
+        step[free] = np.linalg.solve(hessian[np.ix_(free, free)], gradient[free])
         weights = weights - step / max(1, np.abs(step).max())
         weights[:-1] = np.maximum(weights[:-1], MIN_WEIGHT)
     return weights

@@ -32,6 +32,16 @@ class Outcome:
     def linear_share(self) -> float:
         return float(np.mean([blend.weights.linear_share for blend in self.blends]))
 
+    @property
+    def encoder_shares(self) -> dict[str, float]:
+        """With `linear_share`, they add up to 1."""
+        shares: dict[str, float] = {}
+        for blend in self.blends:
+            total = (blend.weights.linear + sum(blend.weights.members)) * len(self.blends)
+            for cell, weight in blend.encoder_weights.items():
+                shares[cell] = shares.get(cell, 0) + weight / total
+        return shares
+
 
 def outcome_of(
     blends: Sequence[Blend], splits: Splits, labels: LabelArray, metric: str, cut: str

@@ -7,7 +7,7 @@ import keras
 from keras import ops
 
 from insincere.errors import UserError
-from insincere.models.tensors import Tensor
+from insincere.models.tensors import ON_TENSORFLOW, Tensor
 from insincere.training.devices import Device
 
 Signature = list[tuple[tuple[int | None, ...], str]]  # each argument's shape and type
@@ -28,7 +28,7 @@ def sees_gpu() -> bool:
 
 
 def missing_cuda() -> str:
-    if keras.backend.backend() != "tensorflow":
+    if not ON_TENSORFLOW:
         return ""
     import tensorflow as tf
 
@@ -37,7 +37,7 @@ def missing_cuda() -> str:
 
 def traced(function: Callable[..., Tensor], signature: Signature) -> Any:
     """On TensorFlow, one graph for every batch shape. XLA is off, as it has no cuDNN RNN."""
-    if keras.backend.backend() != "tensorflow":
+    if not ON_TENSORFLOW:
         return lambda *arrays: function(*map(ops.convert_to_tensor, arrays))
     import tensorflow as tf
 

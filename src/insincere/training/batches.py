@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     """`forward` and `backward` are right-padded indices into `words`. Index 0 is the padding."""
 
     words: NDArray[np.int32]
-    ranks: NDArray[np.int32]  # of those words by frequency in the run that trained, or 0
+    ranks: NDArray[np.int32]  # by frequency in the run that trained, or 0 for a word not tuned
     forward: NDArray[np.int32]
     backward: NDArray[np.int32]
     statistics: Columns
@@ -35,7 +35,7 @@ class Batcher:
         ranks = np.arange(len(self.index_of)) if tokens.trained_ids is None else tokens.trained_ids
         self.ranks = np.maximum(ranks, 0).astype(np.int32)
 
-    def batch(self, rows: Rows, min_length: int = 1) -> Batch:
+    def batch(self, rows: Rows, min_length: int = 1, tuned_words: int = 0) -> Batch:
         lengths = self.lengths[rows, None]
         steps = np.arange(max(lengths.max(), min_length))
         real = steps < lengths
@@ -44,9 +44,10 @@ class Batcher:
         backward = self.ids.take(starts + lengths - 1 - steps, mode="clip") * real
         words = np.unique(np.append(np.int32(PADDING), forward))
         self.index_of[words] = np.arange(len(words))
+        ranks = self.ranks[words]
         return Batch(
             words,
-            self.ranks[words],
+            ranks * (ranks < tuned_words),
             self.index_of[forward],
             self.index_of[backward],
             self.statistics[rows],

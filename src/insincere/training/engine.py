@@ -17,6 +17,7 @@ from insincere.training.backend import Signature, traced
 from insincere.training.batches import Batch, Batcher
 from insincere.training.devices import Device
 from insincere.training.member import Weights
+from insincere.training.optimizer import compile_with_adam
 from timeguard import Guard
 
 # A CPU is quickest while a batch fits its cache, and a GPU with far more.
@@ -33,8 +34,10 @@ class Engine:
         self.scoring_tokens = CPU_SCORING_TOKENS if device.gpu is None else GPU_SCORING_TOKENS
         self.statistics = batcher.statistics.shape[1]
         self.model = Classifier(config, embedding, self.statistics, prior_logit=0.0)
-        self.model.require_cudnn(device.cudnn)
-        self.logits_graph = traced(lambda *batch: self.model(batch)[0], self.batch_signature)
+        self.model.run_on(device.gpu is None, device.cudnn)
+        self.logits_graph = traced(lambda *batch: self.model(batch)[:, 0], self.batch_signature)
+        self.step_graphs: dict[LossWeights, Any] = {}
+        self.random, self.steps_summed = np.random.default_rng(0), 0
 
     @property
     def batch_signature(self) -> Signature:
@@ -42,7 +45,7 @@ class Engine:
         return [words, words, indices, indices, ((None, self.statistics), "float32")]
 
     def batch(self, rows: Rows) -> Batch:
-        return self.batcher.batch(rows, self.model.min_length)
+        return self.batcher.batch(rows, self.model.min_length, self.config.tuned_words)
 
     def logits(self, rows: Rows, guard: Guard) -> Floats:
         logits = np.zeros(len(rows))
@@ -70,46 +73,50 @@ class Engine:
         for own, new in zip(self.model.variables, fresh.variables, strict=True):
             if own is not new:
                 own.assign(new)
+        self.random = np.random.default_rng([seed, 1])  # not the stream that draws the rows
         self.reset_losses()
 
     @cached_property
     def optimizer(self) -> keras.Optimizer:
-        adam = keras.optimizers.Adam(weight_decay=self.config.weight_decay or None)
-        adam.exclude_from_weight_decay(var_names=["bias", "embeddings"])
-        self.model.compile(adam, jit_compile=False)  # adds loss scaling under mixed precision
-        self.model.optimizer.build(self.model.trainable_variables)
-        # Moments start at zero. Only scalars, such as the loss scale, need remembering.
-        self.first_scalars = [None if v.ndim else v.numpy() for v in self.model.optimizer.variables]
-        return self.model.optimizer
+        optimizer = compile_with_adam(self.model, self.config.weight_decay)
+        # Moments start at zero. Only scalars, such as a loss scale, need remembering.
+        self.first_scalars = [None if v.ndim else v.numpy() for v in optimizer.variables]
+        return optimizer
 
     def restart_optimizer(self) -> None:
         for variable, scalar in zip(self.optimizer.variables, self.first_scalars, strict=True):
             variable.assign(ops.zeros(variable.shape, variable.dtype) if scalar is None else scalar)
 
-    @cached_property
-    def step_graph(self) -> Any:
-        optimizer, heads = self.optimizer, len(self.model.heads)
+    def step_graph(self, weights: LossWeights) -> Any:
+        """It holds only the terms of the loss that are in use."""
+        if weights not in self.step_graphs:
+            optimizer = self.optimizer
 
-        def step(*tensors: Tensor) -> None:
-            *batch, targets, weights_and_rate = tensors
-            optimizer.learning_rate = weights_and_rate[-1]
-            self.model.train_step((tuple(batch), (targets, weights_and_rate)))
+            def step(rate: Tensor, targets: Tensor, *batch: Tensor) -> None:
+                optimizer.learning_rate = rate
+                self.model.train_step((batch, (targets, weights)))
 
-        more: Signature = [((None, heads), "float32"), ((heads + 2,), "float32")]
-        return traced(step, self.batch_signature + more)
+            first: Signature = [((), "float32"), ((None, len(self.model.heads)), "float32")]
+            masks: Signature = [((None, one.width), "bool") for one in self.model.dropouts]
+            self.step_graphs[weights] = traced(step, first + self.batch_signature + masks)
+        return self.step_graphs[weights]
 
     def step(
         self, rows: Rows, targets: NDArray[np.float32], weights: LossWeights, rate: float
     ) -> None:
-        numbers = np.array([weights.bce, weights.soft_f1, *weights.auxiliary, rate], np.float32)
-        self.step_graph(*self.batch(rows), targets, numbers)
+        batch = self.batch(rows)
+        sizes = zip(self.model.dropouts, (len(batch.words), len(rows), len(rows)), strict=True)
+        masks = [dropout.draw(size, self.random) for dropout, size in sizes]
+        self.step_graph(weights)(np.array(rate, np.float32), targets, *batch, *masks)
+        self.steps_summed += 1
 
     def losses(self) -> list[float]:
         """Each head's mean loss since `reset_losses`."""
-        losses = [float(loss.result()) for loss in self.model.head_losses]
-        if not np.isfinite(losses).all():
+        [sums] = ops.convert_to_numpy(self.model.loss_sums.result())
+        if not np.isfinite(sums).all():
             raise FloatingPointError("the loss turned NaN")
-        return losses
+        return [float(total) / max(self.steps_summed, 1) for total in sums]
 
     def reset_losses(self) -> None:
         self.model.reset_metrics()
+        self.steps_summed = 0

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from insincere.data.labels import LabelArray
-from insincere.data.split import MAX_TRAIN_SAMPLE_ROWS, NO_ROWS, Floats, Rows, Scores, Split
+from insincere.data.split import NO_ROWS, Floats, Rows, Scores, Split
 from insincere.features.columns import Columns
 from insincere.models.recipe import Phase, Recipe
 from insincere.training.batches import Batcher, sampling_probabilities
@@ -19,6 +19,8 @@ from insincere.training.schedule import Schedule
 from timeguard import Guard
 
 STEPS_TIMED_TOGETHER = 10  # a GPU runs behind the host until the losses are read
+# The learning curves are drawn from so few rows that they add little to an epoch's time.
+MIN_EVALUATED_ROWS, EVALUATED_SHARE = 4000, 0.015
 
 
 class Epochs:
@@ -137,8 +139,9 @@ class TrainingLoop:
     def evaluated_rows(self) -> dict[str, Rows]:
         if not self.job.validated:
             return {}
-        stride = math.ceil(len(self.split.validation) / MAX_TRAIN_SAMPLE_ROWS)
-        return {"train": self.split.train_sample, "validation": self.split.validation[::stride]}
+        most = max(MIN_EVALUATED_ROWS, EVALUATED_SHARE * len(self.split.train))
+        parts = {"train": self.split.train_sample, "validation": self.split.validation}
+        return {part: rows[:: math.ceil(len(rows) / most)] for part, rows in parts.items()}
 
     def end_epoch(self, number: int, phase: Phase) -> None:
         weights = phase.loss_weights

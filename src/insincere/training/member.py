@@ -7,14 +7,21 @@ from numpy.typing import NDArray
 
 from insincere.data.split import Scores
 from insincere.models.recipe import Recipe
+from insincere.settings import Settings
 from insincere.training.plan import Speed
 
 Weights = list[NDArray[np.float32]]
+USUAL_TRIAL_SIZE = 4
+
+
+def trial_size(settings: Settings) -> int:
+    """The first members, which take the encoders in turn and decide what later ones are."""
+    return settings.watched or USUAL_TRIAL_SIZE
 
 
 @dataclass(frozen=True)
 class TrainingJob:
-    index: int  # among the members of its split
+    index: int  # among the members of its split; it decides the encoder and the seed
     recipe: Recipe
     speed: Speed
     attempt: int = 0  # gives another seed, in case the first led to NaN

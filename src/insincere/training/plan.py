@@ -8,7 +8,8 @@ from insincere.settings import Settings
 
 GOOD_ENSEMBLE = 10  # the competition's leaders saw their gains level off near here
 LEADERS_WIDTH = 128
-THINNED_NEGATIVES = 0.3
+THINNED_NEGATIVES, FEWEST_NEGATIVES = 0.3, 0.15
+EVEN_WITH_NARROW = 0.6  # a network that gets this share of its steps equals one of half the width
 COST_EXPONENT = 1.5  # part of a network's work is linear in its width, and part quadratic
 
 MIN_SHARE_OF_STEPS = 0.06  # a later member is not started for less than this
@@ -63,7 +64,7 @@ def affordable_defaults(
         return workers * seconds / sum(workload.seconds(recipe, speed))
 
     ideal = defaults_for(settings, workload.rows)
-    if settings.size:
+    if settings.size or ideal.size == SMALL.size:
         return ideal
     narrower = ideal._replace(
         width=min(ideal.width, LEADERS_WIDTH), projection=min(ideal.projection, LEADERS_WIDTH)
@@ -72,7 +73,12 @@ def affordable_defaults(
         if members_that_fit(defaults) >= min(GOOD_ENSEMBLE, settings.members):
             return defaults
     thinned = narrower._replace(negatives=min(ideal.negatives, THINNED_NEGATIVES))
-    return thinned if members_that_fit(thinned) >= workers else thinned._replace(width=SMALL.width)
+    if members_that_fit(thinned) >= workers:
+        return thinned
+    thinnest = thinned._replace(negatives=FEWEST_NEGATIVES)
+    if members_that_fit(thinnest) >= EVEN_WITH_NARROW * workers:
+        return thinnest
+    return thinnest._replace(width=SMALL.width)
 
 
 def seconds_for_member(

@@ -2,10 +2,10 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from insincere.models.recipe import Phase
 
-WARM_UP_SHARE = 0.15
 MAX_RESERVE_GROWTH = 3  # what slows the steps will slow the scoring too
 STEPS_AVERAGED = 30  # steps vary with the length of their rows
 MAX_SLOWDOWN_BELIEVED = 4  # one pause is no trend
@@ -38,15 +38,27 @@ class Schedule:
         middle = self.progress + stride / 2
         self.progress = 1.0 if steps_left == 1 else self.progress + stride
         self.steps_taken += 1
-        factor = one_cycle(middle) if self.phase.schedule == "cosine" else 1
-        return self.phase.learning_rate * factor
+        return self.phase.learning_rate * SHAPES[self.phase.schedule](middle)
 
     def record_time(self, seconds: float, steps: int) -> None:
         each = min(seconds / steps, MAX_SLOWDOWN_BELIEVED * self.step_seconds)
         self.step_seconds += (each - self.step_seconds) * steps / STEPS_AVERAGED
 
 
-def one_cycle(progress: float) -> float:
-    if progress < WARM_UP_SHARE:
-        return progress / WARM_UP_SHARE
-    return (1 + math.cos(math.pi * (progress - WARM_UP_SHARE) / (1 - WARM_UP_SHARE))) / 2
+def trapezoid(progress: float, warm_up: float = 0.05, decay: float = 0.7) -> float:
+    """It gets further in few steps than a cosine, which spends its last fifth near zero."""
+    return min(progress / warm_up, 1, (1 - progress) / decay)
+
+
+def cosine(progress: float, warm_up: float = 0.15) -> float:
+    if progress < warm_up:
+        return progress / warm_up
+    return (1 + math.cos(math.pi * (progress - warm_up) / (1 - warm_up))) / 2
+
+
+# From the share of the steps that are done, to the share of the peak rate.
+SHAPES: dict[str, Callable[[float], float]] = {
+    "trapezoid": trapezoid,
+    "cosine": cosine,
+    "constant": lambda progress: 1,
+}

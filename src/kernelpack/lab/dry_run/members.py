@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from insincere.data.split import MAX_VALIDATION_ROWS
 from insincere.models.recipe import FULL, Recipe
-from insincere.pipeline.scheduler import Measure, Scheduler, slots_in_rounds
+from insincere.pipeline.scheduler import Measure, Scheduler, Train, slots_in_rounds
 from insincere.pipeline.stage import Scale
 from insincere.settings import QUORA_TRAIN_ROWS, Settings
 from insincere.training.plan import Speed, Workload, scoring_reserve
@@ -79,7 +79,7 @@ def plan_ensemble(
         if isinstance(task, Measure):
             scheduler.measured(worker, task, speed_of(task.recipe), seconds=0)
             heapq.heappush(free_at, (now, worker))
-        elif task:
+        elif isinstance(task, Train):
             training, scoring = task.slot.workload.seconds(task.job.recipe, task.job.speed)
             trained = min(training, max(task.seconds - scoring_reserve(scoring, task.seconds), 0))
             members.append(
