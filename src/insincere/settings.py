@@ -143,7 +143,8 @@ class Settings:
     @property
     def has_quora_columns(self) -> bool:
         columns = self.id_column, self.text_column, self.label_column
-        return columns == (Settings.id_column, Settings.text_column, Settings.label_column)
+        quora = Settings.id_column, Settings.text_column, Settings.label_column
+        return tuple(map(str.lower, columns)) == quora
 
 
 FIELDS = {declared.name: declared for declared in fields(Settings)}

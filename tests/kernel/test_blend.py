@@ -6,8 +6,8 @@ import pytest
 
 from insincere.data.split import make_split
 from insincere.models.recipe import SMALL, recipe_for
-from insincere.prediction.blend import blend
-from insincere.prediction.metrics import sigmoid
+from insincere.prediction.blend import blend, gains_from
+from insincere.prediction.metrics import log_loss, logit, sigmoid
 from insincere.settings import Settings, resolve
 
 RANDOM = np.random.default_rng(0)
@@ -68,3 +68,37 @@ def test_a_member_that_saw_the_validation_rows_has_no_say_on_them():
     assert np.array_equal(alone.scores.validation, both.scores.validation)
     assert not np.array_equal(alone.scores.test, both.scores.test)
     assert blend(None, [unvalidated], VALIDATION, Settings()) is None
+
+
+def test_an_encoder_that_adds_nothing_gets_no_say_however_many_members_it_has():
+    members = [member(0, noisy(0.5)), *(member(n, noisy(6), cell="bag") for n in range(1, 4))]
+    weights = blend(noisy(2), members, VALIDATION, Settings()).encoder_weights
+    assert weights["bag"] < 0.1 * weights["gru"]
+
+
+def test_an_encoder_that_misleads_is_held_at_zero_and_the_others_stay_calibrated():
+    backwards = SPLIT.scores(-TRUTH + RANDOM.normal(0, 0.3, len(TRUTH)))
+    linear, good = noisy(2), member(0, noisy(2))
+    alone, both = (
+        blend(linear, group, VALIDATION, Settings())
+        for group in ([good], [good, member(1, backwards, cell="cnn")])
+    )
+    assert 0 < both.encoder_weights["cnn"] < 0.01
+    assert np.allclose(both.scores.test, alone.scores.test, atol=0.02)
+
+
+def test_an_encoder_that_was_never_validated_gets_the_mean_weight():
+    members = [member(0, noisy(1)), member(1, noisy(1), validated=False, cell="cnn")]
+    linear = noisy(1)
+    alone, both = (blend(linear, group, VALIDATION, Settings()) for group in (members[:1], members))
+    assert both.weights.members == pytest.approx([alone.weights.members[0] / 2] * 2)
+
+
+def test_the_forecast_gain_of_more_members_comes_true():
+    linear, members = noisy(3), [member(n, noisy(0.6)) for n in range(24)]
+    trial, whole = (blend(linear, members[:count], VALIDATION, Settings()) for count in (2, 24))
+    gains = gains_from(trial, VALIDATION)
+    first, last = (log_loss(LABELS[SPLIT.test], logit(one.scores.test)) for one in (trial, whole))
+    forecast = sum(gains.of_next("gru", count) for count in range(2, 24))
+    # It is on the low side, as the blend also comes to trust a larger ensemble more.
+    assert 0.6 < forecast / (1 - last / first) < 1.2

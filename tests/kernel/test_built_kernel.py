@@ -54,6 +54,21 @@ def test_the_same_seed_gives_the_same_scores_on_another_number_of_workers(
     assert one == other
 
 
+def test_it_stops_when_validation_no_longer_gains_and_says_so(run_kernel, data):
+    chosen = "cell=bag", "watched=2", "epochs=2", "min_gain=0.5"
+    ran = run_kernel("--input", data, *(f"--set={one}" for one in chosen))
+    assert (ran.record["status"], ran.record["stopped_early"]) == ("complete", True)
+    assert len(ran.record["members"]) == 2
+    assert "stopping early" in ran.log
+
+
+def test_the_record_has_each_encoders_share_of_the_blend(run):
+    shares = run.record["encoder_weights"]
+    assert shares.keys() == {"gru", "bag"}
+    assert sum(shares.values()) + run.record["linear_weight"] == pytest.approx(1)
+    assert not run.record["stopped_early"]
+
+
 def test_its_report_opens(run, data, command, tmp_path):
     shutil.copytree(run.folder, copy := tmp_path / "run")
     assert command("report", copy, "--input", data)[0] == 0

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from insincere.models.recipe import LossWeights, Phase
 from insincere.training import schedule
 
-PHASE = Phase(LossWeights(1, 0, ()), learning_rate=1.0, schedule="cosine", batch_size=128, epochs=1)
+PHASE = Phase(
+    LossWeights(1, 0, ()), learning_rate=1.0, schedule="trapezoid", batch_size=128, epochs=1
+)
 
 
 def play(steps, deadline, step_seconds):
@@ -35,7 +37,7 @@ def test_a_machine_three_times_slower_still_ends_the_schedule_in_time(deadline, 
     rates, end = play(5000, deadline, lambda now: 0.03 if now > onset * deadline else 0.01)
     assert deadline - 3.5 < end < deadline - 2  # the reserve for scoring has tripled too
     assert max(rates) > 0.99
-    assert rates[-1] < 0.01
+    assert rates[-1] < 0.02
 
 
 @pytest.mark.parametrize("moment", [0, 20])

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from kernelpack.wheels.fetch import Wheels
 
 PROJECT_OPTIONS = ("src", "args", "require", "asset", "allow", "include", "exclude")
-DATA_COLUMNS = ("id_column", "text_column", "label_column")
 WHEEL_CACHE = ".wheel-cache"
 # Kaggle's clock also runs while it starts the machine and saves the output.
 BUDGET_SHARE_OF_SESSION = 0.95
@@ -52,7 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
 def describe_kernel(arguments: argparse.Namespace, default_owner: str) -> Metadata:
     if arguments.out.is_dir() or arguments.out.name == METADATA_FILE:
         raise KernelpackError(f"--out must name a script such as kernel.py, not {arguments.out}")
-    competition = QUORA if not arguments.entry and _reads_quora_columns(arguments) else None
+    is_quora = not arguments.entry and resolve(chosen_settings(arguments)).has_quora_columns
+    competition = QUORA if is_quora else None
     asked = options.kernel_options(arguments)
     return merge_metadata(arguments.out, asked, default_owner, competition)
 
@@ -114,11 +114,6 @@ def _quora_settings(arguments: argparse.Namespace) -> dict[str, object]:
         longest = arguments.session_timeout * BUDGET_SHARE_OF_SESSION
         return chosen | {"budget": min(resolve(chosen).budget, longest)}
     return chosen
-
-
-def _reads_quora_columns(arguments: argparse.Namespace) -> bool:
-    settings, quora = resolve(chosen_settings(arguments)), resolve({})
-    return all(getattr(settings, name).lower() == getattr(quora, name) for name in DATA_COLUMNS)
 
 
 def _print_contents(built: Build) -> None:

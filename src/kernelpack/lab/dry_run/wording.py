@@ -22,7 +22,8 @@ def as_text(result: dict[str, Any]) -> str:
         table(["stage", "measured", "forecast", "allowed", "peak memory"], rows),
         f"\nThe measured run reached a validation {METRIC_TITLES[validation['metric']]} of "
         f"{validation['score']:.4f}. More rows and more training should give more.",
-        f"This machine would train {result['plan']}.",
+        f"This machine has time for {result['plan']}.",
+        "A run moves its time to the encoders that add most, and stops when none adds enough.",
         f"All processes together would peak at {result['peak_bytes'] / 1e9:.1f} GB.",
     ]
     if not gpus:
@@ -32,7 +33,7 @@ def as_text(result: dict[str, Any]) -> str:
             f"If a T4 takes {ASSUMED_STEP_SECONDS * 1000:.0f} ms for a full-size step, two of them "
             f"would on Quora's {QUORA.train_rows:,} rows train {result['plan_on_two_t4s']}.",
         ]
-    fits = f"fits, in about {result['seconds']:.0f} s of {result['budget']:g} s"
+    fits = f"fits, in up to {result['seconds']:.0f} s of {result['budget']:g} s"
     verdict = fits if result["fits"] else "NOT READY: " + "; ".join(result["faults"])
     scope = f"{scale['train_rows']:,} training and {scale['test_rows']:,} test rows on {machine}"
     return "\n".join([*lines, f"\nVerdict: {verdict}. That is for {scope}."])
