@@ -80,7 +80,7 @@ class Settings:
     # The network
     size: str | None = setting(None, "the recipe whose values fill in the settings left on auto",
         "small", "middle", "full", also_called="recipe scale")
-    cell: str | None = setting(None, "the encoders that networks take in turn, by commas",
+    cell: str | None = setting(None, "the encoders for the run to choose among, by commas",
         names_in="models/encoders.py:ENCODERS", also_called="encoder encoders rnn architecture")
     width: int | None = setting(None, "the encoder's units, in each direction for an RNN",
         least=1, most=2048, also_called="hidden hidden_size hidden_dim units filters")
@@ -122,7 +122,7 @@ class Settings:
     holdout: float = setting(0.1, "the share of rows kept for validation, up to 50,000 rows",
         least=0.01, most=0.5, also_called="validation validation_split val_size test_size")
     watched: int | None = setting(4,
-        "how many networks are validated; later ones train on every row, and auto validates all",
+        "how many networks are validated and decide on the later ones; auto validates those too",
         least=1)
     folds: int = setting(0, "write out-of-fold scores from this many folds; 0 for none",
         most=100, also_called="cv kfold k_fold n_folds n_splits oof")

@@ -102,3 +102,19 @@ def test_the_forecast_gain_of_more_members_comes_true():
     forecast = sum(gains.of_next("gru", count) for count in range(2, 24))
     # It is on the low side, as the blend also comes to trust a larger ensemble more.
     assert 0.6 < forecast / (1 - last / first) < 1.2
+
+
+def test_an_unvalidated_encoder_that_was_cut_short_counts_for_little():
+    (short := member(1, noisy(5), validated=False, cell="cnn")).share_trained = 0.06
+    weights = blend(noisy(1), [member(0, noisy(1)), short], VALIDATION, Settings()).encoder_weights
+    assert weights["cnn"] == pytest.approx(0.06 * weights["gru"])
+
+
+def test_two_encoders_with_a_member_each_are_enough_to_forecast_gains():
+    members = [member(0, noisy(1)), member(1, noisy(1), cell="bag")]
+    one, two = (
+        gains_from(blend(noisy(1), group, VALIDATION, Settings()), VALIDATION)
+        for group in (members[:1], members)
+    )
+    assert one.noise is None
+    assert two.noise > 0

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pandas as pd
 import pytest
@@ -63,7 +64,7 @@ def test_it_stops_when_validation_no_longer_gains_and_says_so(run_kernel, data):
 
 
 def test_the_record_has_each_encoders_share_of_the_blend(run):
-    shares = run.record["encoder_weights"]
+    shares = run.record["encoder_shares"]
     assert shares.keys() == {"gru", "bag"}
     assert sum(shares.values()) + run.record["linear_weight"] == pytest.approx(1)
     assert not run.record["stopped_early"]
@@ -163,3 +164,9 @@ def test_oversampled_rows_do_not_flatter_validation(run_kernel, generated, tmp_p
     copies.assign(qid=copies.index).to_csv(tmp_path / "train.csv", index=False)
     shutil.copy(generated / "test.csv", tmp_path)
     assert run_kernel("--input", tmp_path, "--set=members=0").record["holdout_f1"] < 0.35
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="PyTorch is not installed")
+def test_it_trains_on_the_torch_backend_too(run_kernel, data):
+    ran = run_kernel("--input", data, "--set=members=2", "--set=epochs=1", KERAS_BACKEND="torch")
+    assert (ran.record["status"], len(ran.record["members"])) == ("complete", 2)

@@ -17,7 +17,9 @@ SAMPLE = Workload(positives=1800, negatives=27_000, scored=12_000)
 EVEN = {"gru": 0.45, "bag": 0.45}
 
 
-def played(weights, noise, seconds=10**6, speeds=(5000, 5000), workers=2, folds=1, **chosen):
+def played(
+    weights, noise, seconds=10**6, speeds=(5000, 5000), workers=2, folds=1, broken=None, **chosen
+):
     """A member of 5,000 rows a second takes about 16 s."""
     finished, waits, speed_of = [], [], dict(zip(("gru", "bag"), speeds, strict=True))
 
@@ -35,7 +37,9 @@ def played(weights, noise, seconds=10**6, speeds=(5000, 5000), workers=2, folds=
             finished.append(done.slot)
             scheduler.trained(worker, done, done.job.speed)
         task = scheduler.next_task(worker, seconds - now)
-        if isinstance(task, Measure):
+        if isinstance(task, Measure) and task.slot.cell == broken:
+            scheduler.drop(scheduler.failed(worker).cell)
+        elif isinstance(task, Measure):
             speed = speed_of[task.slot.cell]
             scheduler.measured(worker, task, Speed(speed, 10 * speed, 64, task.slot.cell), 0)
         if isinstance(task, Train):
@@ -55,6 +59,11 @@ def played(weights, noise, seconds=10**6, speeds=(5000, 5000), workers=2, folds=
 
 def test_an_encoder_that_adds_nothing_gets_its_trial_and_no_more():
     assert played({"gru": 0.9, "bag": 0.001}, 0.05, members=20).cells == {"gru": 18, "bag": 2}
+
+
+def test_the_places_of_a_broken_encoder_go_to_the_others():
+    assert played(EVEN, 0.05, broken="bag", members=20, min_gain=0).cells == {"gru": 20}
+    assert played(EVEN, 0.001, broken="bag").stopped_early
 
 
 def test_short_time_goes_to_what_adds_most_for_each_second():

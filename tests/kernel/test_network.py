@@ -98,6 +98,7 @@ def test_a_step_stays_on_the_gpu(cell, chosen, pretended_gpu, gpu_kernels_known)
     values = FULL.under(engine.config.settings)
     step = engine.step_graph(phases_for(engine.config.settings, values)[-1].loss_weights)
     for function in (step, engine.logits_graph):
+        assert not function.graph.as_graph_def().library.function  # these could hide a read
         assert without_gpu_kernel(function.graph) == set()
         assert reads_from_gpu(function.graph) == set()
 
@@ -239,8 +240,13 @@ def test_a_gradient_that_overflows_in_half_precision_spoils_no_weight(keras):
     optimizer, variable = FusedAdam(0, 256.0), keras.Variable(np.ones(3, np.float32))
     optimizer.build([variable])
     optimizer.learning_rate = 0.5
+    optimizer.apply([keras.ops.array([np.inf, np.nan, -np.inf])], [variable])
+    with pytest.raises(FloatingPointError):
+        optimizer.require_gradients()
     optimizer.apply([keras.ops.array([np.inf, np.nan, 1.0])], [variable])
-    np.testing.assert_allclose(variable.numpy(), [1, 1, 0.5], atol=0.01)
+    optimizer.require_gradients()
+    assert variable.numpy()[:2].tolist() == [1, 1]
+    assert variable.numpy()[2] < 0.9
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.4, 0.95])

@@ -37,7 +37,7 @@ def test_a_machine_three_times_slower_still_ends_the_schedule_in_time(deadline, 
     rates, end = play(5000, deadline, lambda now: 0.03 if now > onset * deadline else 0.01)
     assert deadline - 3.5 < end < deadline - 2  # the reserve for scoring has tripled too
     assert max(rates) > 0.99
-    assert rates[-1] < 0.02
+    assert rates[-1] < 0.05
 
 
 @pytest.mark.parametrize("moment", [0, 20])

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float32]
-Backward = Callable[
-    [Array, Array], tuple[Array, Array]
-]  # d_output, d_memory: d_recurrent, d_memory
+# From d_output and d_memory, to d_recurrent and the d_memory of the step before.
+Backward = Callable[[Array, Array], tuple[Array, Array]]
 Step = tuple[Array, Array, Backward]  # the output, the new memory, and the way back
 Cell = Callable[[Array, Array, Array], Step]
 
@@ -21,7 +20,9 @@ Cell = Callable[[Array, Array, Array], Step]
 def lstm(gates: Array, recurrent: Array, last_memory: Array) -> Step:
     gates += recurrent
     write, keep, candidate, read = gates
-    sigmoid(gates[:2]), tanh(candidate), sigmoid(read)
+    sigmoid(gates[:2])
+    tanh(candidate)
+    sigmoid(read)
     written, kept = write * candidate, keep * last_memory
     memory = written + kept
     squashed = tanh(memory.copy())

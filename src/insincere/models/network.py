@@ -80,7 +80,10 @@ class Classifier(keras.Model):  # type: ignore[misc]
         words, ranks, forward, backward, statistics, *masks = batch
         kept_numbers, kept_channels, kept_features = masks or [None] * 3
         # Up to the encoder, work is done once for each distinct word and not for each use.
-        vectors = ops.cast(take(self.embedding.embeddings, words), self.compute_dtype)
+        table = self.embedding
+        # A trained table is float32, and only its own layer reads it without casting all of it.
+        vectors = table(words) if table.trainable else take(table.embeddings, words)
+        vectors = ops.cast(vectors, self.compute_dtype)
         vectors = self.project(self.drop_vectors(vectors, kept_numbers), ranks)
         channels = self.drop_channels.factors(kept_channels, self.compute_dtype)
         if self.reads_distinct_words:
@@ -110,7 +113,7 @@ class Classifier(keras.Model):  # type: ignore[misc]
             label = bce * losses[:, :1] + soft_f1 * soft_f1_loss(targets[:, 0], y_pred[:, 0])
             losses = ops.concatenate([label, losses[:, 1:]], axis=1)
         self.loss_sums.update_state(losses)
-        total = ops.sum(losses * np.array([[1 if soft_f1 else bce, *auxiliary]], np.float32))
+        total = ops.sum(losses * ops.array([[1 if soft_f1 else bce, *auxiliary]], "float32"))
         return sum((ops.cast(penalty, "float32") for penalty in self.losses), total)
 
     def run_on(self, on_cpu: bool, cudnn: bool) -> None:

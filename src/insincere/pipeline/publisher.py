@@ -66,7 +66,7 @@ class Publisher:
             holdout_f1=figures["f1"],
             holdout_score=figures[metric],
             linear_weight=outcome.linear_share,
-            encoder_weights=outcome.encoder_shares,
+            encoder_shares=outcome.encoder_shares,
             blends=[*run.record.blends, latest],
         )
         if not written:

@@ -96,9 +96,17 @@ class Scheduler:
         return [state.slot for state in self.states.values() if state.slot]
 
     @property
+    def has_work(self) -> bool:
+        """Now, or perhaps once a trial has ended."""
+        with self.lock:
+            return bool(self.waiting or self.undecided_fits())
+
+    @property
     def ran_out_of_gains(self) -> bool:
         """Whether it has ended with members to spare, and neither for time nor for a failure."""
-        return not (self.waiting or self.dropped) and len(self.finished) < self.most.total()
+        has_sound_encoder = any(slot.cell not in self.dropped for slot in self.finished)
+        has_spare = len(self.finished) < self.most.total()
+        return bool(self.gains) and has_sound_encoder and has_spare and not self.waiting
 
     def next_task(self, worker: int, seconds_left: float) -> Measure | Train | Wait | None:
         """None when the worker has nothing more to do."""
@@ -116,7 +124,9 @@ class Scheduler:
 
     def undecided_fits(self) -> set[int]:
         """Those whose later members depend on a trial that is still going on."""
-        trials = [slot for slot in self.waiting + self.running if slot.is_trial and self.gains_of]
+        if not self.gains_of:
+            return set()
+        trials = [slot for slot in self.waiting + self.running if slot.is_trial]
         return {slot.fit for slot in trials if self.most[slot.fit] > trial_size(slot.settings)}
 
     def ready(self, left: float) -> list[Slot]:
@@ -138,8 +148,11 @@ class Scheduler:
 
         return min(slots, key=rank)
 
-    def plan_again(self, tried: Slot, gains: Gains) -> None:
+    def plan_again(self, tried: Slot) -> None:
+        """Replace the waiting members of that slot's fit by those that pay most."""
         fit, settings = tried.fit, tried.settings
+        if not (gains := self.gains_of and self.gains_of(fit)):
+            return
         planned = worth_training(
             gains, tried.ideal.cells, trial_size(settings), self.most[fit], settings.min_gain
         )
@@ -184,8 +197,8 @@ class Scheduler:
             self.states[worker].slot = None
             self.states[worker].speeds[task.job.recipe.model] = speed
             self.finished.append(slot := task.slot)
-            if slot.is_trial and self.gains_of and (gains := self.gains_of(slot.fit)):
-                self.plan_again(slot, gains)
+            if slot.is_trial:
+                self.plan_again(slot)
 
     def failed(self, worker: int) -> Slot | None:
         """The worker's process is gone. Returns the member that it had, which waits again."""
@@ -200,6 +213,8 @@ class Scheduler:
         with self.lock:
             self.dropped.add(cell)
             self.waiting = [slot for slot in self.waiting if slot.cell != cell]
+            for slot in {slot.fit: slot for slot in self.finished}.values():
+                self.plan_again(slot)  # its places go to the other encoders
 
     def give_back(self, state: WorkerState) -> None:
         if state.slot:

@@ -73,7 +73,7 @@ class TrainingWorkers:
 
     def serve(self, number: int, best: Device) -> None:
         fallback = Fallback(best)
-        while self.scheduler.waiting:
+        while self.scheduler.has_work:
             device = fallback.device
             try:
                 with self.supervisor.pool.worker(device.environment) as worker:

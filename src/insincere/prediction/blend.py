@@ -103,7 +103,8 @@ def member_weights(members: Sequence[Member], by_cell: Mapping[str, float]) -> F
     """
     weights = np.array([member.share_trained for member in members], float)
     for cell, places in by_encoder(members).items():
-        weights[places] *= by_cell.get(cell, mean(by_cell.values())) / weights[places].sum()
+        usual = mean(by_cell.values()) * weights[places].max()
+        weights[places] *= by_cell.get(cell, usual) / weights[places].sum()
     return weights * sum(by_cell.values()) / weights.sum() if members else weights
 
 
@@ -138,8 +139,10 @@ def gains_from(trial: Blend, labels: LabelArray) -> Gains | None:
     scores = trial.scores.validation
     curvature = scores * (1 - scores)
     logits -= np.average(logits, axis=1, weights=curvature)[:, None]
-    groups = by_encoder(trial.members).values()
-    variances = [logits[places].var(axis=0, ddof=1) for places in groups if len(places) > 1]
+    groups = [places for places in by_encoder(trial.members).values() if len(places) > 1]
+    if not groups and len(logits) > 1:  # differences between encoders overstate chance, safely
+        groups = [list(range(len(logits)))]
+    variances = [logits[places].var(axis=0, ddof=1) for places in groups]
     loss = log_loss(labels, logit(scores))
     noise = float(np.mean(curvature * variances)) / 2 / loss if variances else None
     return Gains(trial.encoder_weights, noise)

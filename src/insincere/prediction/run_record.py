@@ -110,7 +110,7 @@ class RunRecord:
     holdout_f1: float | None = None
     holdout_score: float | None = None
     linear_weight: float | None = None
-    encoder_weights: dict[str, float] = field(default_factory=dict)
+    encoder_shares: dict[str, float] = field(default_factory=dict)
     stopped_early: bool = False
     folds: list[str] = field(default_factory=list)
     train_rows_per_second: float = 0.0

@@ -17,7 +17,7 @@ from insincere.training.backend import Signature, traced
 from insincere.training.batches import Batch, Batcher
 from insincere.training.devices import Device
 from insincere.training.member import Weights
-from insincere.training.optimizer import compile_with_adam
+from insincere.training.optimizer import FusedAdam, compile_with_adam
 from timeguard import Guard
 
 # A CPU is quickest while a batch fits its cache, and a GPU with far more.
@@ -116,6 +116,10 @@ class Engine:
         if not np.isfinite(sums).all():
             raise FloatingPointError("the loss turned NaN")
         return [float(total) / max(self.steps_summed, 1) for total in sums]
+
+    def require_gradients(self) -> None:
+        if isinstance(self.optimizer, FusedAdam):
+            self.optimizer.require_gradients()
 
     def reset_losses(self) -> None:
         self.model.reset_metrics()

@@ -14,7 +14,7 @@ from statistics import mean
 class Gains:
     weights: Mapping[str, float]  # of each validated encoder's mean logit in the blend
     # The share of the validation loss that one member's chance costs, at the weight 1.
-    # It is unknown until some encoder has two validated members.
+    # It is unknown until two members have been validated.
     noise: float | None
 
     def of_next(self, cell: str, members: int) -> float:
@@ -36,12 +36,13 @@ class Gains:
 def worth_training(
     gains: Gains, cells: Sequence[str], first: int, most: int, min_gain: float
 ) -> dict[int, float]:
-    """Member numbers and their gains: the `first` few, then the best, up to `most` in all.
+    """Member numbers and their gains: the `first` few, then the others from the best down.
 
-    No clock has a say here, so a run that has time for all of them repeats.
+    There are up to `most` of each encoder. No clock has a say here, so a run with ample time
+    repeats.
     """
     added = gains.of_members(cells, most * len(cells))
     least = 0 if gains.noise is None else min_gain
     later = [number for number in range(first, len(added)) if added[number] >= least]
-    chosen = [*range(first), *sorted(later, key=lambda number: -added[number])]
-    return {number: added[number] for number in chosen[:most]}
+    chosen = [*range(min(first, most)), *sorted(later, key=lambda number: -added[number])]
+    return {number: added[number] for number in chosen}

@@ -72,6 +72,7 @@ class TrainingLoop:
     def run(self) -> Member:
         started, recipe = time.perf_counter(), self.job.recipe
         schedules = [self.run_phase(number) for number in range(len(recipe.phases))]
+        self.engine.require_gradients()
         trained = time.perf_counter()
         parts = self.scored_rows()
         logits = self.engine.logits(np.concatenate(parts), self.guard)

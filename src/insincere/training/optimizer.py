@@ -39,6 +39,12 @@ class FusedAdam(keras.Optimizer):  # type: ignore[misc]
         super().build(variables)
         self.moments = self.add_optimizer_variables(variables, ["momentum", "velocity"])
 
+    def require_gradients(self) -> None:
+        """Half precision that always overflows must fail, so that the run falls back from it."""
+        _, [first_velocity, *_] = self.moments  # its layer is the last that a gradient reaches
+        if self.loss_scale_factor and not first_velocity.numpy().any():
+            raise FloatingPointError("every gradient overflowed")
+
     def apply(self, gradients: Sequence[Tensor], variables: Sequence[keras.Variable]) -> None:
         import tensorflow as tf
 
