@@ -63,7 +63,7 @@ def test_change_the_model(edited_source, generated):
     )
     assert "why_loss" not in default["members"][0]["epochs"][0]
     assert "--set size=full" in said
-    assert "24 gru and 24 gated networks" in said
+    assert "40 gru and 40 gated networks" in said
     assert [member["network"]["cell"] for member in record("mine")["members"]] == ["gru", "gated"]
 
 

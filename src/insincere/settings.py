@@ -30,7 +30,7 @@ class Settings:
         least=0.1, also_called="time time_limit timeout deadline seconds")
     seed: int = setting(0, "the seed of the split and of every network",
         most=1_000_000_000, also_called="random_state random_seed")
-    members: int = setting(48, "the most networks to train; 0 keeps to the linear model",
+    members: int = setting(80, "the most networks to train; 0 keeps to the linear model",
         most=10_000, also_called="models n_models num_models networks ensemble ensemble_size")
     min_gain: float = setting(2e-5,
         "stop once no further network would save this share of the validation loss",

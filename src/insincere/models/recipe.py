@@ -90,11 +90,11 @@ SMALL = SizeDefaults(
 )  # fmt: skip
 MIDDLE = SizeDefaults(
     "middle", "gru,lstm", width=128, projection=128, vector_dropout=0.1, dropout=0.1,
-    weight_decay=0.3, negatives=0.3, rate=0.006, batch=256, epochs=5, tuned_words=4000,
+    weight_decay=0.3, negatives=0.3, rate=0.006, batch=256, epochs=8, tuned_words=4000,
 )  # fmt: skip
 FULL = SizeDefaults(
     "full", "gru,lstm", width=256, projection=128, vector_dropout=0.1, dropout=0.1,
-    weight_decay=0.12, negatives=0.5, rate=0.004, batch=512, epochs=6, tuned_words=10_000,
+    weight_decay=0.2, negatives=0.3, rate=0.004, batch=512, epochs=8, tuned_words=6000,
 )  # fmt: skip
 SIZES = {defaults.size: defaults for defaults in (SMALL, MIDDLE, FULL)}
 MIDDLE_FROM_ROWS, FULL_FROM_ROWS = 120_000, 500_000

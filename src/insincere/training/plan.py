@@ -8,8 +8,10 @@ from insincere.settings import Settings
 
 GOOD_ENSEMBLE = 10  # the competition's leaders saw their gains level off near here
 LEADERS_WIDTH = 128
-THINNED_NEGATIVES, FEWEST_NEGATIVES = 0.3, 0.15
-EVEN_WITH_NARROW = 0.6  # a network that gets this share of its steps equals one of half the width
+FEWEST_NEGATIVES = 0.15
+# With the first share of its steps a network is nearly as good as a whole one, and with the second
+# as good as a whole one of half the width.
+NEARLY_WHOLE, EVEN_WITH_NARROW = 0.75, 0.6
 COST_EXPONENT = 1.5  # part of a network's work is linear in its width, and part quadratic
 
 MIN_SHARE_OF_STEPS = 0.06  # a later member is not started for less than this
@@ -66,19 +68,15 @@ def affordable_defaults(
     ideal = defaults_for(settings, workload.rows)
     if settings.size or ideal.size == SMALL.size:
         return ideal
-    narrower = ideal._replace(
-        width=min(ideal.width, LEADERS_WIDTH), projection=min(ideal.projection, LEADERS_WIDTH)
-    )
-    for defaults in (ideal, narrower):
-        if members_that_fit(defaults) >= min(GOOD_ENSEMBLE, settings.members):
-            return defaults
-    thinned = narrower._replace(negatives=min(ideal.negatives, THINNED_NEGATIVES))
-    if members_that_fit(thinned) >= workers:
+    if members_that_fit(ideal) >= min(GOOD_ENSEMBLE, settings.members):
+        return ideal
+    narrower = ideal._replace(width=min(ideal.width, LEADERS_WIDTH))
+    if members_that_fit(narrower) >= NEARLY_WHOLE * workers:
+        return narrower
+    thinned = narrower._replace(negatives=FEWEST_NEGATIVES)
+    if members_that_fit(thinned) >= EVEN_WITH_NARROW * workers:
         return thinned
-    thinnest = thinned._replace(negatives=FEWEST_NEGATIVES)
-    if members_that_fit(thinnest) >= EVEN_WITH_NARROW * workers:
-        return thinnest
-    return thinnest._replace(width=SMALL.width)
+    return thinned._replace(width=SMALL.width)
 
 
 def seconds_for_member(
