@@ -16,7 +16,7 @@ def soak(kernel: Path, data: Path, place: Path, seed: int) -> tuple[str, list[st
     chance = random.Random(seed)
     fault, budget = list(FAULTS)[seed % len(FAULTS)], round(chance.uniform(6, 28), 1)
     when = chance.uniform(0.2, 2.5 if chance.random() < 0.35 else 0.85 * budget)
-    options = ["--set", "members=1000", "--set", f"seed={seed}"]
+    options = ["--set=members=1000", "--set=min_gain=0", f"--set=seed={seed}"]
     trial = Trial(kernel, data, place, budget, options).run(fault, when)
     broken = trial.broken_promises()
     status = trial.record["status"] if (trial.output / "run.json").exists() else "no record"

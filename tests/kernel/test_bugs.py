@@ -33,7 +33,7 @@ def test_a_typo_in_a_layer(built_with, run_kernel, generated, on_kaggle):
         assert TYPO in text
     cells = [member["network"]["cell"] for member in ran.record["members"]]
     if on_kaggle:
-        assert (ran.code, ran.record["status"], cells) == (0, "degraded", ["bag", "bag"])
+        assert (ran.code, ran.record["status"], cells) == (0, "degraded", ["bag"] * 4)
     else:
         assert (ran.code, ran.record["status"], cells) == (1, "failed", [])
         assert f"encoders.py, line {line}" in ran.errors

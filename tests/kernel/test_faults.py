@@ -21,7 +21,7 @@ def trial(kernel, generated, tmp_path):
             generated,
             tmp_path,
             budget,
-            [f"--set=members={members}", "--set=epochs=4", "--set=cell=bag"],
+            [f"--set=members={members}", "--set=min_gain=0", "--set=epochs=4", "--set=cell=bag"],
         )
         assert ran.run(fault, when).broken_promises() == [], ran.log
         assert ran.struck
@@ -72,6 +72,6 @@ def test_a_stop_before_any_prediction_is_a_failure(trial):
 def test_more_work_than_time_fills_the_budget_with_whole_schedules(trial):
     ran = trial("three times slower", "1 network", budget=50, members=1000)
     assert ran.seconds > 0.85 * 50
-    # Shortened or not, every member has brought its learning rate down to the end of the cosine.
+    # Shortened or not, every member has brought its learning rate down to the end of its schedule.
     finished = [member for member in ran.record["members"] if member["share_trained"] > 0.2]
     assert max(member["last_rate_share"] for member in finished) < 0.15

@@ -261,8 +261,9 @@ def test_dropout_drops_its_share_and_keeps_the_mean(keras, rate):
 
 
 def test_a_missing_target_adds_no_loss(keras):
-    from insincere.models.losses import cross_entropies
+    from insincere.models.losses import cross_entropies, with_shares
 
     logits = np.float32([[2, -1], [-3, 50]])
     expected = np.nan_to_num(keras.ops.binary_crossentropy(TARGETS, logits, from_logits=True))
-    np.testing.assert_allclose(cross_entropies(TARGETS, logits)[0], expected.mean(axis=0), 1e-5)
+    [losses] = cross_entropies(*with_shares(TARGETS), logits)
+    np.testing.assert_allclose(losses, expected.mean(axis=0), 1e-5)

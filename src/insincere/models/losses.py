@@ -1,17 +1,21 @@
 """The losses of the label and of the auxiliary targets."""
 
 import keras
+import numpy as np
 from keras import ops
+from numpy.typing import NDArray
 
 from insincere.models.tensors import Tensor
 
 
-def cross_entropies(targets: Tensor, logits: Tensor) -> Tensor:
-    """Each column's mean, as one row. A target that is NaN adds nothing."""
-    missing = ops.isnan(targets)
-    losses = ops.softplus(logits) - logits * ops.where(missing, 0.0, targets)
-    shares = ops.where(missing, 0.0, 1 / ops.cast(ops.shape(targets)[0], "float32"))
-    return ops.sum(losses * shares, axis=0, keepdims=True)
+def with_shares(targets: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The targets, and each one's share in its column's loss. A target that is NaN has none."""
+    return np.nan_to_num(targets), (~np.isnan(targets) / len(targets)).astype(np.float32)
+
+
+def cross_entropies(targets: Tensor, shares: Tensor, logits: Tensor) -> Tensor:
+    """Each column's, as one row."""
+    return ops.sum((ops.softplus(logits) - logits * targets) * shares, axis=0, keepdims=True)
 
 
 def soft_f1_loss(labels: Tensor, logits: Tensor) -> Tensor:

@@ -16,6 +16,12 @@ from insincere.models.tuned_encoders import DistinctWordEncoder, Recurrent
 MIN_SEQUENCE_LENGTH = 8  # batches are padded to this, so that a convolution has room
 
 
+class WordVectors(layers.Embedding):  # type: ignore[misc]
+    def call(self, words: Tensor) -> Tensor:
+        vectors = take(self.embeddings, words)
+        return vectors if self.trainable else ops.stop_gradient(vectors)
+
+
 def embedding_layer(matrix: NDArray[np.float16], trainable: bool) -> layers.Embedding:
     dtype = "float32" if trainable else "float16"
     pending = [matrix]  # handed over once, so that the layer keeps no second copy
@@ -23,7 +29,7 @@ def embedding_layer(matrix: NDArray[np.float16], trainable: bool) -> layers.Embe
     def initial(shape: tuple[int, ...], dtype: str) -> Tensor:
         return ops.convert_to_tensor(pending.pop(), dtype)
 
-    layer = layers.Embedding(*matrix.shape, initial, trainable=trainable, dtype=dtype)
+    layer = WordVectors(*matrix.shape, initial, trainable=trainable, dtype=dtype)
     layer.build()
     return layer
 
@@ -80,10 +86,7 @@ class Classifier(keras.Model):  # type: ignore[misc]
         words, ranks, forward, backward, statistics, *masks = batch
         kept_numbers, kept_channels, kept_features = masks or [None] * 3
         # Up to the encoder, work is done once for each distinct word and not for each use.
-        table = self.embedding
-        # A trained table is float32, and only its own layer reads it without casting all of it.
-        vectors = table(words) if table.trainable else take(table.embeddings, words)
-        vectors = ops.cast(vectors, self.compute_dtype)
+        vectors = ops.cast(self.embedding(words), self.compute_dtype)
         vectors = self.project(self.drop_vectors(vectors, kept_numbers), ranks)
         channels = self.drop_channels.factors(kept_channels, self.compute_dtype)
         if self.reads_distinct_words:
@@ -106,9 +109,9 @@ class Classifier(keras.Model):  # type: ignore[misc]
         sample_weight: None = None,
         training: bool = True,
     ) -> Tensor:
-        """`y` holds a column of targets for each head, and the weights of the loss's terms."""
-        targets, (bce, soft_f1, auxiliary) = y
-        losses = cross_entropies(targets, y_pred)
+        """`y` holds the targets and their shares, with a column for each head, and `LossWeights`."""
+        targets, shares, (bce, soft_f1, auxiliary) = y
+        losses = cross_entropies(targets, shares, y_pred)
         if soft_f1:
             label = bce * losses[:, :1] + soft_f1 * soft_f1_loss(targets[:, 0], y_pred[:, 0])
             losses = ops.concatenate([label, losses[:, 1:]], axis=1)

@@ -10,6 +10,7 @@ from keras import ops
 from numpy.typing import NDArray
 
 from insincere.data.split import Floats, Rows
+from insincere.models.losses import with_shares
 from insincere.models.network import Classifier
 from insincere.models.recipe import LossWeights, ModelConfig
 from insincere.models.tensors import Tensor
@@ -92,11 +93,12 @@ class Engine:
         if weights not in self.step_graphs:
             optimizer = self.optimizer
 
-            def step(rate: Tensor, targets: Tensor, *batch: Tensor) -> None:
+            def step(rate: Tensor, targets: Tensor, shares: Tensor, *batch: Tensor) -> None:
                 optimizer.learning_rate = rate
-                self.model.train_step((batch, (targets, weights)))
+                self.model.train_step((batch, (targets, shares, weights)))
 
-            first: Signature = [((), "float32"), ((None, len(self.model.heads)), "float32")]
+            by_head = (None, len(self.model.heads)), "float32"
+            first: Signature = [((), "float32"), by_head, by_head]
             masks: Signature = [((None, one.width), "bool") for one in self.model.dropouts]
             self.step_graphs[weights] = traced(step, first + self.batch_signature + masks)
         return self.step_graphs[weights]
@@ -107,7 +109,7 @@ class Engine:
         batch = self.batch(rows)
         sizes = zip(self.model.dropouts, (len(batch.words), len(rows), len(rows)), strict=True)
         masks = [dropout.draw(size, self.random) for dropout, size in sizes]
-        self.step_graph(weights)(np.array(rate, np.float32), targets, *batch, *masks)
+        self.step_graph(weights)(np.array(rate, np.float32), *with_shares(targets), *batch, *masks)
         self.steps_summed += 1
 
     def losses(self) -> list[float]:

@@ -22,8 +22,7 @@ from insincere.features.embeddings.formats import VectorFile, count_numbers
 from timeguard import Cause, Guard, Problem
 
 BLOCK_BYTES = 2**20
-MAX_BLOCKS_AHEAD = 1000
-BLOCKS_IN_FLIGHT = 16  # that a thread inflates while the scan is busy
+MAX_BLOCKS_AHEAD = 1500
 MIN_BYTES = 2**27  # read whatever the clock says: the commonest words, in under a second
 SPACING = re.compile(rb"[ \t]+")
 
@@ -65,33 +64,27 @@ def blocks_of(file: VectorFile) -> Iterator[bytes]:
 
 def read_ahead(file: VectorFile, ready: Callable[[], bool], guard: Guard) -> Iterator[bytes]:
     """Inflating is the slowest part of preparation, so it begins before the words are `ready`."""
-    blocks, ahead = blocks_of(file), deque[bytes]()
-    room = MAX_BLOCKS_AHEAD if file.source.compressed else 0
+    blocks = in_background(blocks_of(file)) if file.source.compressed else blocks_of(file)
     while not ready():
         guard.advance(0, file.source.size)
-        try:
-            if len(ahead) < room and (block := next(blocks, None)):
-                ahead.append(block)
-            else:
-                time.sleep(0.01)
-        except UNREADABLE:  # start again, so that `scan` meets the damage and names its line
-            blocks, ahead, room = blocks_of(file), deque(), 0
-
-    def in_order() -> Iterator[bytes]:
-        while ahead:
-            yield ahead.popleft()
-        yield from in_background(blocks) if file.source.compressed else blocks
-
-    return in_order()
+        time.sleep(0.01)
+    return blocks
 
 
 def in_background(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """zlib lets go of the interpreter, so another core can inflate while this one scans."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = deque(thread.submit(next, blocks, b"") for _ in range(BLOCKS_IN_FLIGHT))
-        while block := coming.popleft().result():
-            coming.append(thread.submit(next, blocks, b""))
-            yield block
+    thread = ThreadPoolExecutor(1)
+    coming = deque(thread.submit(next, blocks, b"") for _ in range(MAX_BLOCKS_AHEAD))
+
+    def in_order() -> Iterator[bytes]:
+        try:
+            while block := coming.popleft().result():
+                coming.append(thread.submit(next, blocks, b""))
+                yield block
+        finally:
+            thread.shutdown(cancel_futures=True)
+
+    return in_order()
 
 
 def scan(file: VectorFile, blocks: Iterator[bytes], wanted: set[bytes], guard: Guard) -> Scan:
