@@ -1,8 +1,8 @@
 """Training rows a second on one core, beside PyTorch's own GRU and LSTM. Needs `pip install torch`.
 
-Both sides get the same batches of real texts and the same network around the RNN. The peer reads
-padded batches, which is quicker for it than packed ones, and its backward direction is let off
-skipping the padding.
+Both sides get the same batches of real texts and the same network around the RNN. With packed
+sequences PyTorch computes what the kernel does. With padded ones it is quicker, but its backward
+direction then reads the padding.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -52,10 +53,11 @@ def kernel_step(case: Case) -> Step:
     return lambda rows: engine.step(rows, case.targets[rows], phase.loss_weights, 1e-3)
 
 
-def pytorch_step(case: Case) -> Step:
+def pytorch_step(case: Case, packs: bool) -> Step:
     import torch
     from torch import nn
     from torch.nn import functional
+    from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
     config, vectors = case.recipe.model, torch.from_numpy(case.vectors)
     project, head = nn.Linear(DIMENSIONS, config.projection), nn.Linear(2 * config.width, 2)
@@ -68,7 +70,12 @@ def pytorch_step(case: Case) -> Step:
         batch = case.batcher.batch(rows, tuned_words=config.tuned_words)
         words, ranks, indices = map(torch.from_numpy, (batch.words, batch.ranks, batch.forward.T))
         distinct = functional.dropout(vectors[words].float(), config.vector_dropout)
-        states, _ = rnn(functional.embedding(indices, (project(distinct) + offsets(ranks)).relu()))
+        inputs = functional.embedding(indices, (project(distinct) + offsets(ranks)).relu())
+        if packs:
+            packed = pack_padded_sequence(inputs, (indices > 0).sum(dim=0), enforce_sorted=False)
+            states, _ = pad_packed_sequence(rnn(packed)[0])
+        else:
+            states, _ = rnn(inputs)
         pooled = (states - 2 * (indices == 0)[:, :, None]).max(dim=0).values
         logits = head(functional.dropout(pooled, config.dropout))
         targets = torch.from_numpy(case.targets[rows])
@@ -114,11 +121,13 @@ def main() -> None:
     ):
         for size, cell in ((size, cell) for size in arguments.sizes for cell in ("gru", "lstm")):
             case = Case(recipe_for(settings, SIZES[size], cell), batcher, vectors, targets)
-            theirs = peer.submit(rows_per_second, pytorch_step, case).result()
+            peers = (partial(pytorch_step, packs=packs) for packs in (True, False))
+            theirs = [peer.submit(rows_per_second, side, case).result() for side in peers]
             ours = kernel.submit(rows_per_second, kernel_step, case).result()
-            speeds = f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.1f}x"
-            rows.append([f"{size}: {case.recipe.model}", *speeds])
-    print(hardware(), table(["network", "PyTorch", "kernel", "ratio"], rows), sep="\n")
+            cells = [f"{speed:,.0f} ({ours / speed:.1f}x)" for speed in theirs]
+            rows.append([f"{size}: {case.recipe.model}", f"{ours:,.0f}", *cells])
+    heading = ["network", "kernel", "PyTorch, packed", "PyTorch, padded"]
+    print(hardware(), table(heading, rows), sep="\n")
 
 
 if __name__ == "__main__":

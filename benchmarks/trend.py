@@ -40,7 +40,7 @@ def main() -> None:
     rest = rows[len(held_out) :]
 
     def precision(part: Path, change: str) -> float:
-        chosen = [*f"members=1 save_model=false {arguments.base} {change}".split()]
+        chosen = f"members=1 save_model=false {arguments.base} {change}".split()
         chosen.append(f"vectors_folder={arguments.folder.resolve()}")
         return kernel(part, *(f"--set={one}" for one in chosen)).scores["average_precision"]
 

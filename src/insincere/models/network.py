@@ -109,7 +109,7 @@ class Classifier(keras.Model):  # type: ignore[misc]
         sample_weight: None = None,
         training: bool = True,
     ) -> Tensor:
-        """`y` holds the targets and their shares, with a column for each head, and `LossWeights`."""
+        """`y` holds the targets and their shares, a column for each head, and `LossWeights`."""
         targets, shares, (bce, soft_f1, auxiliary) = y
         losses = cross_entropies(targets, shares, y_pred)
         if soft_f1:

@@ -1,4 +1,4 @@
-"""One direction of a max-pooled RNN on a CPU, at over twice the speed of Keras's loop.
+"""One direction of a max-pooled RNN on a CPU, where Keras has only a plain loop.
 
 Rows are packed, longest first, so that each time step works on the rows that have a word left and
 none on padding. The word's part of the gates comes from a table, which is worked out once for each
