@@ -1,8 +1,8 @@
 """One direction of a max-pooled RNN on a CPU, where Keras has only a plain loop.
 
 Rows are packed, longest first, so that each time step works on the rows that have a word left and
-none on padding. The word's part of the gates comes from a table, which is worked out once for each
-distinct word of the batch. The weights, outputs and gradients are those of Keras's own layers.
+none on padding. The word's part of a cell's sums comes from a table, which is worked out once for
+each distinct word of the batch. The weights, outputs and gradients are those of Keras's own layers.
 """
 
 from collections.abc import Callable
@@ -10,14 +10,13 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.linalg.blas import sgemm
 
 from insincere.models.cells import Array, Backward, Cell
 from insincere.models.tensors import Tensor
 
 
-def pooled_states(
-    cell: Cell, table: Tensor, recurrent: Tensor, indices: Tensor, real: Tensor
-) -> Tensor:
+def pooled_states(cell: Cell, weights: list[Tensor], indices: Tensor, real: Tensor) -> Tensor:
     """`PackedRnn.forward` as a differentiable node of a TensorFlow graph."""
     import tensorflow as tf
 
@@ -27,13 +26,13 @@ def pooled_states(
     def with_gradient(*weights: Tensor) -> tuple[Tensor, Callable[[Tensor], list[Tensor]]]:
         def gradient(d_pooled: Tensor) -> list[Tensor]:
             rnn.keeps_steps = True
-            gradients = tf.numpy_function(rnn.backward, [d_pooled], [tf.float32] * 2)
+            gradients = tf.numpy_function(rnn.backward, [d_pooled], [tf.float32] * len(weights))
             return [tf.ensure_shape(d, of.shape) for d, of in zip(gradients, weights, strict=True)]
 
         pooled = tf.numpy_function(rnn.forward, [*weights, indices, real], tf.float32)
-        return tf.ensure_shape(pooled, (None, recurrent.shape[0] - 1)), gradient
+        return tf.ensure_shape(pooled, (None, weights[-1].shape[-1])), gradient
 
-    return tf.custom_gradient(with_gradient)(table, recurrent)
+    return tf.custom_gradient(with_gradient)(*map(tf.convert_to_tensor, weights))
 
 
 class PackedRnn:
@@ -42,55 +41,85 @@ class PackedRnn:
     def __init__(self, cell: Cell, keeps_steps: bool) -> None:
         self.cell, self.keeps_steps = cell, keeps_steps
 
+    @np.errstate(over="ignore")  # in a sigmoid, infinity gives 0, which is right
     def forward(
-        self, table: Array, recurrent: Array, indices: NDArray[np.int32], real: NDArray[np.bool_]
+        self,
+        vectors: Array,
+        kernel: Array,
+        recurrent: Array,
+        bias: Array,
+        indices: NDArray[np.int32],
+        real: NDArray[np.bool_],
     ) -> Array:
         """Each row's maximum over its outputs.
 
-        table      (words, gates x width)      the words' terms
-        recurrent  (width + 1, gates x width)  the recurrent kernel, and its bias as the last row
-        indices    (rows, length)              into the words
-        real       (rows, length)              false for padding, which comes last
+        vectors    (words, features)
+        kernel     (features, gates x width)  adds to the first sums
+        recurrent  (width, gates x width)     adds to the cell's `recurrent_sums`
+        bias       (4, width)
+        indices    (rows, length)             into the words
+        real       (rows, length)             false for padding, which comes last
         """
-        width = len(recurrent) - 1
+        width = len(recurrent)
+        self.vectors = vectors.copy()  # TensorFlow may reuse its own array
+        self.kernel, self.recurrent = by_gate(kernel, width), by_gate(recurrent, width)
+        table = np.repeat(bias[:, None], len(vectors), axis=1)
+        for terms, gate in zip(table, self.kernel, strict=False):
+            add_product(terms, vectors, gate)
         self.order = np.argsort(-real.sum(axis=1), kind="stable")
-        self.words, self.table_rows = indices[self.order].T[real[self.order].T], len(table)
-        self.gates = by_gate(table, width).take(self.words, axis=1)
-        self.recurrent = by_gate(recurrent, width).copy()
+        self.words = indices[self.order].T[real[self.order].T]
+        self.sums = np.empty((len(table), len(self.words), width), np.float32)
         self.steps: list[tuple[Array, Array, Backward]] = []
-        output = memory = np.zeros((len(indices), width), table.dtype)
+        output = memory = np.zeros((len(indices), width), np.float32)
         self.pooled, start = output - 1, 0
         for rows in filter(None, real.sum(axis=0).tolist()):
-            state = np.ones((rows, width + 1), table.dtype)
-            state[:, :-1] = output[:rows]
-            gates = self.gates[:, start : start + rows]
-            output, memory, backward = self.cell(gates, state @ self.recurrent, memory[:rows])
+            sums, words = self.sums[:, start : start + rows], self.words[start : start + rows]
+            for terms, one_sum in zip(table, sums, strict=True):
+                terms.take(words, axis=0, out=one_sum, mode="clip")  # "raise" would make a copy
+            if start:
+                for index, gate in zip(self.cell.recurrent_sums, self.recurrent, strict=True):
+                    add_product(sums[index], output[:rows], gate)
+            output, memory, backward = self.cell.step(sums, memory[:rows])
             np.maximum(self.pooled[:rows], output, out=self.pooled[:rows])
             start += rows
             if self.keeps_steps:
-                self.steps.append((state, output, backward))
+                self.steps.append((sums, output, backward))
         return np.asarray(self.pooled[self.order.argsort()])
 
-    def backward(self, d_pooled: Array) -> tuple[Array, Array]:
-        """The gradients of `table` and `recurrent`."""
+    def backward(self, d_pooled: Array) -> list[Array]:
+        """The gradients of `vectors`, `kernel`, `recurrent` and `bias`."""
         d_pooled = d_pooled[self.order]
-        d_output, d_memory = np.zeros_like(d_pooled), np.zeros_like(d_pooled)
-        d_recurrent, transposed = np.zeros_like(self.recurrent), self.recurrent[:, :-1].mT.copy()
+        d_memory, d_recurrent = np.zeros_like(d_pooled), np.zeros_like(self.recurrent)
+        d_later_sums = self.sums[:, :0]
         while self.steps:
-            state, output, backward = self.steps.pop()
-            rows = len(output)
-            d_maximum = d_pooled[:rows] * (output == self.pooled[:rows])
-            d_pooled[:rows] -= d_maximum  # of equal maxima, only the last counts
-            d_terms, d_memory[:rows] = backward(d_maximum + d_output[:rows], d_memory[:rows])
-            d_recurrent += state.T @ d_terms
-            if self.steps:
-                np.sum(d_terms @ transposed, axis=0, out=d_output[:rows])
+            sums, output, backward = self.steps.pop()
+            rows, later_rows = len(output), d_later_sums.shape[1]
+            d_output = d_pooled[:rows] * (output == self.pooled[:rows])
+            d_pooled[:rows] -= d_output  # of equal maxima, only the last counts
+            for gate, index in enumerate(self.cell.recurrent_sums if later_rows else []):
+                add_product(d_output[:later_rows], d_later_sums[index], self.recurrent[gate].T)
+                add_product(d_recurrent[gate], output[:later_rows].T, d_later_sums[index])
+            backward(d_output, d_memory[:rows])
+            d_later_sums = sums
         count = len(self.words)
-        entries = np.ones(count, d_pooled.dtype), self.words, np.arange(count + 1)
-        uses = sparse.csc_array(entries, (self.table_rows, count))
-        return np.hstack([uses @ gate for gate in self.gates]), np.hstack(list(d_recurrent))
+        entries = np.ones(count, np.float32), self.words, np.arange(count + 1)
+        uses = sparse.csc_array(entries, (len(self.vectors), count))
+        d_vectors, d_kernel = np.zeros_like(self.vectors), np.zeros_like(self.kernel)
+        for gate, d_gate, d_sum in zip(self.kernel, d_kernel, self.sums, strict=False):
+            d_terms = uses @ d_sum
+            add_product(d_vectors, d_terms, gate.T)
+            add_product(d_gate, self.vectors.T, d_terms)
+        d_bias = np.ones(count, np.float32) @ self.sums
+        return [d_vectors, np.hstack(list(d_kernel)), np.hstack(list(d_recurrent)), d_bias]
+
+
+def add_product(total: Array, left: Array, right: Array) -> None:
+    """`total += left @ right` in one pass. BLAS reads a C-ordered matrix as its transpose."""
+    assert total.flags.c_contiguous  # or BLAS would add to a copy
+    (a, trans_a), (b, trans_b) = ((m, 1) if m.flags.fnc else (m.T, 0) for m in (right, left))
+    sgemm(1, a, b, 1, total.T, trans_a, trans_b, overwrite_c=True)
 
 
 def by_gate(matrix: Array, width: int) -> Array:
     """(gates, rows, width), because NumPy is several times quicker on a contiguous gate."""
-    return matrix.reshape(len(matrix), -1, width).swapaxes(0, 1)
+    return matrix.reshape(len(matrix), -1, width).swapaxes(0, 1).copy()

@@ -61,13 +61,11 @@ class Recurrent(DistinctWordEncoder):
             uses = gather(vectors, indices) * ops.expand_dims(channels, 1)
             vectors = ops.reshape(uses, (-1, vectors.shape[-1]))
             indices = ops.reshape(ops.arange(ops.size(indices), dtype="int32"), ops.shape(indices))
-        table = ops.matmul(vectors, weights.kernel)
-        if self.cell == "gru":  # it has a bias on either side
-            table, bias = table + weights.bias[0], weights.bias[1]
-        else:
-            bias = weights.bias
-        recurrent = ops.concatenate([weights.recurrent_kernel, ops.expand_dims(bias, 0)])
-        return pooled_states(CELLS[self.cell], table, recurrent, indices, real)
+        bias = ops.reshape(weights.bias, (-1, self.width))
+        if self.cell == "gru":  # it has a bias on either side, and only its candidate's stay apart
+            bias = ops.concatenate([bias[:2] + bias[3:5], bias[2::3]])
+        arguments = [vectors, weights.kernel, weights.recurrent_kernel, bias]
+        return pooled_states(CELLS[self.cell], arguments, indices, real)
 
 
 class Bag(DistinctWordEncoder):
