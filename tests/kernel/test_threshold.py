@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
 from insincere.prediction.decision import decide
-from insincere.prediction.metrics import auc, f1, logit, sigmoid
+from insincere.prediction.metrics import auc, average_precision, f1, logit, sigmoid
 from insincere.prediction.threshold import best_threshold
 
 tied_or_close = st.sampled_from([0.0, 0.3, np.nextafter(0.3, 1), 1.0]) | st.floats(0, 1)
@@ -26,6 +26,8 @@ def test_the_threshold_is_as_good_as_brute_force(rows, metric):
 def test_the_figures_are_scikit_learns(rows):
     labels, scores = map(np.array, zip(*rows, (0, 0.3), (1, 0.5), strict=True))
     assert auc(labels, scores) == pytest.approx(oracle.roc_auc_score(labels, scores))
+    precision = oracle.average_precision_score(labels, scores)
+    assert average_precision(labels, scores) == pytest.approx(precision)
     assert f1(labels, scores > 0.2) == pytest.approx(oracle.f1_score(labels, scores > 0.2))
 
 

@@ -20,7 +20,7 @@ from insincere.data.csv_header import NOT_UTF_8, Header, find_header, text_of
 from insincere.data.files import DataFile
 from insincere.errors import UserError
 
-ROWS_AT_ONCE = 2000
+ROWS_AT_ONCE = 500  # too few new lists to set off the garbage collector
 Block = tuple[list[list[str]], ArrayLike]  # rows, and the line on which each begins
 
 
@@ -56,8 +56,8 @@ def read_table(file: DataFile, wanted: Sequence[str]) -> Table:
     for column in columns[1:]:
         blank = blank[is_blank(column.take(blank))]
     if len(blank):
-        filled = np.delete(np.arange(len(lines)), blank)
-        columns, lines = [column.take(filled) for column in columns], lines[filled]
+        filled = np.bincount(blank, minlength=len(lines)) == 0
+        columns, lines = [column.filter(filled) for column in columns], lines[filled]
     return Table(header, reader.positions, columns, lines, reader.long_rows)
 
 

@@ -35,6 +35,13 @@ def auc(labels: LabelArray, scores: Floats) -> float:
     return float(beaten.sum() / max(2 * len(negatives) * len(positives), 1))
 
 
+def average_precision(labels: LabelArray, scores: Floats) -> float:
+    """The mean, over the positive rows, of the precision at a threshold of that row's score."""
+    ranked, positives = np.sort(scores), np.sort(scores[labels == 1])
+    hits, flagged = (len(one) - one.searchsorted(positives) for one in (positives, ranked))
+    return float(np.sum(hits / flagged) / max(len(positives), 1))
+
+
 def metric_figures(
     labels: LabelArray, scores: Floats, flagged: NDArray[np.bool_]
 ) -> dict[str, float]:

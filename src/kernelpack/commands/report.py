@@ -6,6 +6,8 @@ It shows how the model learned, where the threshold lies, and which rows it gets
 import argparse
 from pathlib import Path
 
+from insincere.optional_imports import start_arrow_without_pandas
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -22,5 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from kernelpack.lab.report.page import write_report
 
+    start_arrow_without_pandas()
     print(write_report(arguments.run, arguments.input, arguments.arm))
     return 0

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from insincere.optional_imports import start_arrow_without_pandas
 from kernelpack.lab.provenance import is_generated
 
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from kernelpack.lab.score import score_run
 
+    start_arrow_without_pandas()
     figures = score_run(arguments.run, arguments.answers)
     note = {"data": "generated"} if is_generated(arguments.answers.parent) else {}
     print(json.dumps({name: round(value, 4) for name, value in figures.items()} | note))

@@ -1,7 +1,8 @@
 """A stratified cut of the user's download, with just the vectors that it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,7 @@ def write_rows(
 
 
 def write_vectors(
-    folder: Path, files: Iterable[VectorFile], texts: pa.StringArray, settings: Settings
+    folder: Path, files: Sequence[VectorFile], texts: pa.StringArray, settings: Settings
 ) -> None:
     """Every word that any preset or cleaning step could look up, in each file's own format."""
     steps = {"", settings.cleaning, ",".join(CLEANING_STEPS), *CLEANING_STEPS}
@@ -84,8 +85,9 @@ def write_vectors(
         word for rule in TOKEN_RULES.values() for word in split_into_words(versions, rule).words
     }
     wanted = {form.encode() for word in words for form in spellings(word)}
-    for file in files:
-        found = scan(file, blocks_of(file), set(wanted), Guard())
+    with ThreadPool() as pool:  # inflating is most of the work, and it frees the interpreter
+        scans = pool.map(lambda file: scan(file, blocks_of(file), set(wanted), Guard()), files)
+    for file, found in zip(files, scans, strict=True):
         if found.problem:
             raise KernelpackError(found.problem.message)
         # Two files of one name keep the folders that tell them apart.

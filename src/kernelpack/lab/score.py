@@ -3,10 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from sklearn.metrics import average_precision_score
 
 from insincere.data.csv_table import Table, read_table
 from insincere.data.files import DataFile, files_in
@@ -15,7 +13,7 @@ from insincere.data.labels import LabelArray, comparable, read_labels, usual_val
 from insincere.data.sample_submission import default_form, number_in
 from insincere.data.split import Floats, Rows
 from insincere.pipeline.run_folder import ATTEMPT_FILE
-from insincere.prediction.metrics import metric_figures
+from insincere.prediction.metrics import average_precision, metric_figures
 from insincere.prediction.threshold import best_threshold
 from kernelpack.errors import KernelpackError
 from kernelpack.lab.run_record import read_record, stored_settings
@@ -62,7 +60,7 @@ def score_run(run: Path, answers: Path) -> dict[str, float]:
         record.metric: figures[record.metric],
         "f1": figures["f1"],
         "best_f1": best_threshold(labels, scores)[1],
-        "average_precision": float(average_precision_score(labels, scores)),
+        "average_precision": average_precision(labels, scores),
     }
 
 
@@ -82,6 +80,8 @@ def labels_in(table: Table, positive_label: str) -> LabelArray:
 def rows_of(ids: pa.StringArray, table: Table, answers: Path) -> Rows:
     """Where each of the answers' `ids` is in `table`, which must have those and no others."""
     own = checked_ids(table)
+    if own.equals(ids):
+        return np.arange(len(ids))
     for file, has, other in ((table.header.file, own, ids), (answers, ids, own)):
         if len(missing := other.filter(pc.invert(pc.is_in(other, has)))):
             raise KernelpackError(
@@ -91,8 +91,8 @@ def rows_of(ids: pa.StringArray, table: Table, answers: Path) -> Rows:
 
 
 def probabilities_in(table: Table) -> Floats:
-    texts = pc.replace_substring(table.columns[1], ",", ".").to_numpy(zero_copy_only=False)
-    values = np.asarray(pd.to_numeric(texts, errors="coerce"), np.float64)
+    texts = table.columns[1].to_pylist()
+    values = np.array(list(map(number_in, texts)), np.float64)  # None becomes NaN
     if len(bad := np.flatnonzero(~((values >= 0) & (values <= 1)))):
         raise table.error(bad[0], f"the score must lie between 0 and 1, not {texts[bad[0]][:40]!r}")
-    return np.array(texts, np.float64)  # pandas may round the last digit
+    return values

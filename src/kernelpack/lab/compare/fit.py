@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 
 from insincere.features.embeddings.coverage import Coverage, coverage, unknown_word_counts
 from insincere.pipeline.fit import Fit
 from insincere.pipeline.stages import load_features
 from insincere.prediction.decision import decide
-from insincere.prediction.metrics import f1, log_loss, logit, metric_figures
+from insincere.prediction.metrics import average_precision, f1, log_loss, logit, metric_figures
 from insincere.prediction.outcome import score_tables
 from insincere.prediction.run_record import MemberRecord
 from timeguard import Problem
@@ -59,7 +58,7 @@ def result_of(fit: Fit) -> FitResult:
         figures=figures
         | {
             "f1_at_half": f1(labels[rows], scores >= 0.5),
-            "average_precision": float(average_precision_score(labels[rows], scores)),
+            "average_precision": average_precision(labels[rows], scores),
             "loss_gap": figures["logloss"] - log_loss(labels[split.train_sample], logit(sample)),
             "seconds": seconds,
         },

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import average_precision_score
 
 from insincere.data.labels import LabelArray
 from insincere.data.split import Floats
+from insincere.prediction.metrics import average_precision
 from insincere.prediction.threshold import best_threshold
 from kernelpack.lab.report.scored_rows import ScoredRows
 
@@ -98,7 +98,7 @@ def quality(rows: ScoredRows, threshold: float, metric: str) -> Quality:
         Confusion(*np.bincount(2 * labels + rows.flagged, minlength=4).tolist()),
         confusions_at(thresholds, labels, scores),
         calibration(labels, scores),
-        float(average_precision_score(labels, scores)),
+        average_precision(labels, scores),
         threshold_metric,
         best,
         best_value,
