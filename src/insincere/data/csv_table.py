@@ -20,7 +20,7 @@ from insincere.data.csv_header import NOT_UTF_8, Header, find_header, text_of
 from insincere.data.files import DataFile
 from insincere.errors import UserError
 
-ROWS_AT_ONCE = 500  # too few new lists to set off the garbage collector
+ROWS_AT_ONCE = 500  # under the 700 new objects that set off the garbage collector
 Block = tuple[list[list[str]], ArrayLike]  # rows, and the line on which each begins
 
 

@@ -1,8 +1,10 @@
 """One time step of Keras's LSTM and GRU, and its gradient, in NumPy. `packed_rnn` runs them.
 
-A cell is given four sums, of the shape (4, rows, width), and what it remembered. `d_x` is the
-gradient of the loss with respect to `x`. Fresh memory is slow, so the sums are worked on in place
-and end up holding their own gradients, and `d_memory` becomes that of the step before.
+A cell is given four sums, of the shape (4, rows, width), and what it remembered. An LSTM has a sum
+for each gate. A GRU has three gates, and keeps its candidate's recurrent term apart as `recalled`.
+
+`d_x` is the gradient of the loss with respect to `x`. Fresh memory is slow, so the sums are worked
+on in place and end up holding their own gradients, and `d_memory` becomes that of the step before.
 """
 
 from collections.abc import Callable
@@ -59,7 +61,7 @@ def gru(sums: Array, last_output: Array) -> Step:
 
 
 def sigmoid(values: Array, slope: float = 1) -> Array:
-    """In place, and scaled to reach from 0 to `slope`."""
+    """In place, and scaled to reach from 0 to `slope`. An overflow gives 0, which is right."""
     values *= -slope
     np.exp(values, out=values)
     values += 1

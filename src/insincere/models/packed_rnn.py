@@ -41,7 +41,7 @@ class PackedRnn:
     def __init__(self, cell: Cell, keeps_steps: bool) -> None:
         self.cell, self.keeps_steps = cell, keeps_steps
 
-    @np.errstate(over="ignore")  # in a sigmoid, infinity gives 0, which is right
+    @np.errstate(over="ignore")  # see `sigmoid`
     def forward(
         self,
         vectors: Array,
@@ -54,7 +54,7 @@ class PackedRnn:
         """Each row's maximum over its outputs.
 
         vectors    (words, features)
-        kernel     (features, gates x width)  adds to the first sums
+        kernel     (features, gates x width)  adds to as many sums as there are gates
         recurrent  (width, gates x width)     adds to the cell's `recurrent_sums`
         bias       (4, width)
         indices    (rows, length)             into the words
@@ -115,8 +115,11 @@ class PackedRnn:
 
 def add_product(total: Array, left: Array, right: Array) -> None:
     """`total += left @ right` in one pass. BLAS reads a C-ordered matrix as its transpose."""
-    assert total.flags.c_contiguous  # or BLAS would add to a copy
-    (a, trans_a), (b, trans_b) = ((m, 1) if m.flags.fnc else (m.T, 0) for m in (right, left))
+    assert total.flags.c_contiguous and total.dtype == np.float32  # or BLAS would add to a copy
+    (a, trans_a), (b, trans_b) = (
+        (matrix.T, False) if matrix.flags.c_contiguous else (matrix, True)
+        for matrix in (right, left)
+    )
     sgemm(1, a, b, 1, total.T, trans_a, trans_b, overwrite_c=True)
 
 

@@ -63,7 +63,8 @@ class Recurrent(DistinctWordEncoder):
             indices = ops.reshape(ops.arange(ops.size(indices), dtype="int32"), ops.shape(indices))
         bias = ops.reshape(weights.bias, (-1, self.width))
         if self.cell == "gru":  # it has a bias on either side, and only its candidate's stay apart
-            bias = ops.concatenate([bias[:2] + bias[3:5], bias[2::3]])
+            of_word, of_output = bias[:3], bias[3:]
+            bias = ops.concatenate([of_word[:2] + of_output[:2], of_word[2:], of_output[2:]])
         arguments = [vectors, weights.kernel, weights.recurrent_kernel, bias]
         return pooled_states(CELLS[self.cell], arguments, indices, real)
 

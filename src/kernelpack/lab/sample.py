@@ -1,6 +1,6 @@
 """A stratified cut of the user's download, with just the vectors that it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -17,7 +17,7 @@ from insincere.data.sample_submission import with_columns
 from insincere.data.split import Rows, stratified, without_texts_of
 from insincere.features.cleaning import CLEANING_STEPS
 from insincere.features.embeddings.formats import VectorFile
-from insincere.features.embeddings.scan import blocks_of, scan
+from insincere.features.embeddings.scan import Scan, blocks_of, scan
 from insincere.features.embeddings.spellings import spellings
 from insincere.features.token_rules import TOKEN_RULES
 from insincere.features.tokens import cleaned, split_into_words
@@ -74,7 +74,7 @@ def write_rows(
 
 
 def write_vectors(
-    folder: Path, files: Sequence[VectorFile], texts: pa.StringArray, settings: Settings
+    folder: Path, files: Iterable[VectorFile], texts: pa.StringArray, settings: Settings
 ) -> None:
     """Every word that any preset or cleaning step could look up, in each file's own format."""
     steps = {"", settings.cleaning, ",".join(CLEANING_STEPS), *CLEANING_STEPS}
@@ -86,19 +86,20 @@ def write_vectors(
     }
     wanted = {form.encode() for word in words for form in spellings(word)}
     with ThreadPool() as pool:  # inflating is most of the work, and it frees the interpreter
-        scans = pool.map(lambda file: scan(file, blocks_of(file), set(wanted), Guard()), files)
-    for file, found in zip(files, scans, strict=True):
-        if found.problem:
-            raise KernelpackError(found.problem.message)
-        # Two files of one name keep the folders that tell them apart.
-        path = folder.joinpath(
-            "embeddings", *(part for part in Path(file.name).parts[-2:] if part != "..")
-        )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        shape = b"%b" + b" %.6g" * file.dimensions + b"\n"
-        with path.open("wb") as out:
-            out.write(b"%d %d\n" % (len(found.words), file.dimensions))
-            for word, vector in zip(found.words, found.vectors(), strict=True):
-                out.write(
-                    word + b" " + vector.tobytes() if file.binary else shape % (word, *vector)
-                )
+        for found in pool.imap(lambda one: scan(one, blocks_of(one), set(wanted), Guard()), files):
+            if found.problem:
+                raise KernelpackError(found.problem.message)
+            write_found(folder, found)
+
+
+def write_found(folder: Path, found: Scan) -> None:
+    file = found.file
+    # Two files of one name keep the folders that tell them apart.
+    parts = (part for part in Path(file.name).parts[-2:] if part != "..")
+    path = folder.joinpath("embeddings", *parts)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shape = b"%b" + b" %.6g" * file.dimensions + b"\n"
+    with path.open("wb") as out:
+        out.write(b"%d %d\n" % (len(found.words), file.dimensions))
+        for word, vector in zip(found.words, found.vectors(), strict=True):
+            out.write(word + b" " + vector.tobytes() if file.binary else shape % (word, *vector))
