@@ -6,7 +6,6 @@ rendering of the first-place write-up, with three members. `tfidf` is scikit-lea
 
 import argparse
 import io
-import json
 import re
 import time
 from collections import Counter
@@ -23,7 +22,9 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import train_test_split
 
 from insincere.features.embeddings.files import find_vector_files
+from insincere.prediction.run_record import RunRecord
 from insincere.settings import resolve
+from timeguard.stage import StageRecord
 
 Array = Any
 
@@ -187,12 +188,14 @@ class Notebook:
         model.fit(texts[self.fit], self.train.target[self.fit])
         return [model.predict_proba(t)[:, 1] for t in (texts[self.held], self.test.question_text)]
 
-    def submit(self, held_scores: Array, scores: Array, output: Path) -> None:
+    def submit(self, held_scores: Array, scores: Array, output: Path) -> float:
+        """Returns the threshold."""
         grid, truth = np.arange(10, 51) / 100, self.train.target[self.held]
         cut = max(grid, key=lambda cut: f1_score(truth, held_scores > cut))
         ids = self.test[["qid"]]
         ids.assign(score=scores).to_csv(output / "test_scores.csv", index=False)
         ids.assign(prediction=(scores > cut) * 1).to_csv(output / "submission.csv", index=False)
+        return float(cut)
 
 
 def main() -> None:
@@ -205,14 +208,12 @@ def main() -> None:
     arguments.output.mkdir(parents=True, exist_ok=True)
     notebook = Notebook(arguments.input, arguments.prepare_only)
     special = {"winner": notebook.winner, "tfidf": notebook.tfidf}.get(arguments.recipe)
+    record = RunRecord.begin({}, arguments.recipe, "")  # so that it is scored as the kernel is
     if scores := special() if special else notebook.small_network(arguments.recipe):
-        notebook.submit(*scores, arguments.output)
-    record = {
-        "status": "complete",
-        "stages": [{"name": name, "seconds": value} for name, value in notebook.seconds.items()],
-        "train_rows_per_second": notebook.rows_per_second,
-    }
-    (arguments.output / "run.json").write_text(json.dumps(record))
+        record.threshold = notebook.submit(*scores, arguments.output)
+    record.stages = [StageRecord(name, seconds=value) for name, value in notebook.seconds.items()]
+    record.train_rows_per_second = notebook.rows_per_second
+    (arguments.output / "run.json").write_text(record.as_json())
 
 
 if __name__ == "__main__":
