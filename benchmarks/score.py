@@ -32,7 +32,7 @@ def plot(ours: Runs, theirs: Runs, path: Path) -> None:
     for name, runs in theirs.items():
         axes.annotate(name, point(runs), (-6, 5), textcoords="offset points", ha="right")
     axes.set(xscale="log", xlabel="seconds, whole process", ylabel="average precision")
-    axes.set_xticks([2, 5, 10, 20, 50, 100, 200], ["2", "5", "10", "20", "50", "100", "200"])
+    axes.set_xticks(ticks := [5, 10, 20, 50, 100, 200, 500], [str(tick) for tick in ticks])
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(0.12)
     axes.legend(frameon=False, loc="lower right")
@@ -42,7 +42,7 @@ def plot(ours: Runs, theirs: Runs, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a sample with its answers.csv")
-    parser.add_argument("--budgets", nargs="+", default=["70", "350"])
+    parser.add_argument("--budgets", nargs="+", default=["30", "150"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--against", nargs="*", default=["tfidf", "multitask", "gru", "winner"])
     parser.add_argument("--plot", type=Path)
@@ -50,12 +50,12 @@ def main() -> None:
     if not answers_for(folder := arguments.folder):
         parser.error(f"{folder} has no answers.csv")
     print(hardware(), flush=True)
-    theirs = {name: [notebook(folder, name)] for name in arguments.against}
     seeds = [f"--set=seed={seed}" for seed in range(arguments.seeds)]
     ours = {
         f"default, budget {budget}": [kernel(folder, "--budget", budget, seed) for seed in seeds]
         for budget in arguments.budgets
     }
+    theirs = {name: [notebook(folder, name)] for name in arguments.against}
     heading = ["recipe", "seconds", "members", "AP", "F1", "best F1", "AP by seed"]
     print(table(heading, [row(name, runs) for name, runs in (theirs | ours).items()]))
     if arguments.plot:
