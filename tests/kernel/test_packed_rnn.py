@@ -22,7 +22,8 @@ def random_encoder(cell, random, scale):
 def random_indices(random, rows):
     lengths = np.append(random.integers(1, 7, rows - 1), 5)
     real = np.arange(8) < lengths[:, None]  # the last steps are padding in every row
-    return [(random.integers(1, WORDS, real.shape) * real).astype(np.int32) for _ in range(2)]
+    forward = (random.integers(1, WORDS, real.shape) * real).astype(np.int32)
+    return forward, np.take_along_axis(forward, lengths[:, None] - 1 - np.arange(8), 1) * real
 
 
 def outputs_and_gradients(encoder, way, vectors, indices, channels, slopes):

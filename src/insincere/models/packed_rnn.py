@@ -44,8 +44,7 @@ class PackedRnn:
     @np.errstate(over="ignore")  # see `sigmoid`
     def forward(
         self,
-        vectors: Array,
-        kernel: Array,
+        word_terms: Array,
         recurrent: Array,
         bias: Array,
         indices: NDArray[np.int32],
@@ -53,19 +52,20 @@ class PackedRnn:
     ) -> Array:
         """Each row's maximum over its outputs.
 
-        vectors    (words, features)
-        kernel     (features, gates x width)  adds to as many sums as there are gates
-        recurrent  (width, gates x width)     adds to the cell's `recurrent_sums`
-        bias       (4, width)
-        indices    (rows, length)             into the words
-        real       (rows, length)             false for padding, which comes last
+        word_terms  (words, gates x width)  add to as many sums as there are gates
+        recurrent   (width, gates x width)  adds to the cell's `recurrent_sums`
+        bias        (4, width)
+        indices     (rows, length)          into the words
+        real        (rows, length)          false for padding, which comes last
         """
-        width = len(recurrent)
-        self.vectors = vectors.copy()  # TensorFlow may reuse its own array
-        self.kernel, self.recurrent = by_gate(kernel, width), by_gate(recurrent, width)
-        table = np.repeat(bias[:, None], len(vectors), axis=1)
-        for terms, gate in zip(table, self.kernel, strict=False):
-            add_product(terms, vectors, gate)
+        width, self.table_rows = len(recurrent), len(word_terms)
+        self.recurrent = by_gate(recurrent, width).copy()
+        table, gates = (
+            np.empty((len(bias), self.table_rows, width), np.float32),
+            len(self.recurrent),
+        )
+        np.add(by_gate(word_terms, width), bias[:gates, None], out=table[:gates])
+        table[gates:] = bias[gates:, None]
         self.order = np.argsort(-real.sum(axis=1), kind="stable")
         self.words = indices[self.order].T[real[self.order].T]
         self.sums = np.empty((len(table), len(self.words), width), np.float32)
@@ -87,7 +87,7 @@ class PackedRnn:
         return np.asarray(self.pooled[self.order.argsort()])
 
     def backward(self, d_pooled: Array) -> list[Array]:
-        """The gradients of `vectors`, `kernel`, `recurrent` and `bias`."""
+        """The gradients of `word_terms`, `recurrent` and `bias`."""
         d_pooled = d_pooled[self.order]
         d_memory, d_recurrent = np.zeros_like(d_pooled), np.zeros_like(self.recurrent)
         d_later_sums = self.sums[:, :0]
@@ -103,14 +103,10 @@ class PackedRnn:
             d_later_sums = sums
         count = len(self.words)
         entries = np.ones(count, np.float32), self.words, np.arange(count + 1)
-        uses = sparse.csc_array(entries, (len(self.vectors), count))
-        d_vectors, d_kernel = np.zeros_like(self.vectors), np.zeros_like(self.kernel)
-        for gate, d_gate, d_sum in zip(self.kernel, d_kernel, self.sums, strict=False):
-            d_terms = uses @ d_sum
-            add_product(d_vectors, d_terms, gate.T)
-            add_product(d_gate, self.vectors.T, d_terms)
-        d_bias = np.ones(count, np.float32) @ self.sums
-        return [d_vectors, np.hstack(list(d_kernel)), np.hstack(list(d_recurrent)), d_bias]
+        uses = sparse.csc_array(entries, (self.table_rows, count))
+        d_table = [uses @ d_sum for d_sum in self.sums]
+        d_bias = np.stack([d_terms.sum(axis=0) for d_terms in d_table])
+        return [np.hstack(d_table[: len(d_recurrent)]), np.hstack(list(d_recurrent)), d_bias]
 
 
 def add_product(total: Array, left: Array, right: Array) -> None:
@@ -125,4 +121,4 @@ def add_product(total: Array, left: Array, right: Array) -> None:
 
 def by_gate(matrix: Array, width: int) -> Array:
     """(gates, rows, width), because NumPy is several times quicker on a contiguous gate."""
-    return matrix.reshape(len(matrix), -1, width).swapaxes(0, 1).copy()
+    return matrix.reshape(len(matrix), -1, width).swapaxes(0, 1)

@@ -41,8 +41,11 @@ class Recurrent(DistinctWordEncoder):
         self, vectors: Tensor, forward: Tensor, backward: Tensor, channels: Tensor | None = None
     ) -> Tensor:
         if self.packed:
+            real = ops.not_equal(forward, 0)
+            if channels is not None:  # then no two uses of a word are alike
+                vectors, forward, backward = each_use(vectors, forward, channels)
             pairs = zip(self.directions, (forward, backward), strict=True)
-            pooled = [self.run_packed(*pair, vectors, channels) for pair in pairs]
+            pooled = [self.run_packed(*pair, vectors, real) for pair in pairs]
             return ops.concatenate(pooled, axis=-1)
         sequences = gather(vectors, ops.stack([forward, backward]))
         if channels is not None:
@@ -54,19 +57,25 @@ class Recurrent(DistinctWordEncoder):
         return max_over_words(states - penalty)
 
     def run_packed(
-        self, direction: layers.RNN, indices: Tensor, vectors: Tensor, channels: Tensor | None
+        self, direction: layers.RNN, indices: Tensor, vectors: Tensor, real: Tensor
     ) -> Tensor:
-        real, weights = ops.not_equal(indices, 0), direction.cell
-        if channels is not None:  # then no two uses of a word are alike
-            uses = gather(vectors, indices) * ops.expand_dims(channels, 1)
-            vectors = ops.reshape(uses, (-1, vectors.shape[-1]))
-            indices = ops.reshape(ops.arange(ops.size(indices), dtype="int32"), ops.shape(indices))
+        weights = direction.cell
         bias = ops.reshape(weights.bias, (-1, self.width))
         if self.cell == "gru":  # it has a bias on either side, and only its candidate's stay apart
             of_word, of_output = bias[:3], bias[3:]
             bias = ops.concatenate([of_word[:2] + of_output[:2], of_word[2:], of_output[2:]])
-        arguments = [vectors, weights.kernel, weights.recurrent_kernel, bias]
+        arguments = [ops.matmul(vectors, weights.kernel), weights.recurrent_kernel, bias]
         return pooled_states(CELLS[self.cell], arguments, indices, real)
+
+
+def each_use(vectors: Tensor, forward: Tensor, channels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """A vector for each real word of each row, and both directions' indices into those."""
+    real = ops.not_equal(forward, 0)
+    rows = ops.nonzero(real)[0]
+    uses = gather(vectors, forward[real]) * gather(channels, rows)
+    lengths = ops.sum(ops.cast(real, "int32"), axis=1, keepdims=True)
+    ends, steps = ops.cumsum(lengths, axis=0), ops.arange(ops.shape(forward)[1], dtype="int32")
+    return uses, ends - lengths + steps, ends - 1 - steps
 
 
 class Bag(DistinctWordEncoder):
